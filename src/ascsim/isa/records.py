@@ -1,0 +1,116 @@
+"""The layout of a trace. The C++ that writes one is generated from these definitions.
+
+A trace is two arrays in execution order. A record is one instruction; it owns a slice of the
+accesses, which say exactly what bytes it touched. Checks and timing need nothing else, so they
+hold no code per API.
+"""
+
+from enum import IntEnum, auto
+
+import numpy as np
+
+
+class Pipe(IntEnum):
+    """The instruction queues of a core."""
+
+    S = 0
+    V = auto()
+    M = auto()
+    MTE1 = auto()
+    MTE2 = auto()
+    MTE3 = auto()
+    FIX = auto()
+    ALL = auto()  # barriers only
+
+
+PIPES = int(Pipe.ALL)
+
+
+class Kind(IntEnum):
+    """What a record does to the order of execution.
+
+    Flags, queues, mutexes and cross-core signals all lower to tokens: a pipe passes an ACQUIRE
+    once every RELEASE of the same token (the record's `work`) has been reached.
+    """
+
+    WORK = 1  # 0 is the unwritten tail that a crash leaves
+    RELEASE = auto()
+    ACQUIRE = auto()
+    BARRIER = auto()  # its pipe, or every pipe, drains first
+    MARK = auto()  # bookkeeping that takes no time on any pipe
+
+
+class Mode(IntEnum):
+    READ = 0
+    WRITE = auto()
+    ATOMIC = auto()
+
+
+class Hint(IntEnum):
+    """The L2 policy of an access to GM."""
+
+    NORMAL = 0
+    BYPASS = auto()
+
+
+class DType(IntEnum):
+    """Element types, by their names in Ascend C."""
+
+    none = 0
+    bool = auto()
+    int4b_t = auto()
+    int8_t = auto()
+    uint8_t = auto()
+    int16_t = auto()
+    uint16_t = auto()
+    int32_t = auto()
+    uint32_t = auto()
+    int64_t = auto()
+    uint64_t = auto()
+    half = auto()
+    bfloat16_t = auto()
+    float = auto()
+    double = auto()
+    fp8_e4m3fn_t = auto()
+    fp8_e5m2_t = auto()
+    fp8_e8m0_t = auto()
+    hifloat8_t = auto()
+    fp4x2_e2m1_t = auto()
+    fp4x2_e1m2_t = auto()
+    complex32 = auto()
+    complex64 = auto()
+
+
+RECORD = np.dtype(
+    [
+        ("kind", "u1"),
+        ("pipe", "u1"),
+        ("dtype", "u1"),  # of the sources
+        ("result", "u1"),  # dtype of the destination
+        ("core", "u2"),  # index into Trace.cores
+        ("accesses", "u2"),  # how many; writes come first
+        ("first", "u4"),  # index of the first of them
+        ("site", "u4"),  # index into Trace.sites, which names the instruction and the line
+        ("work", "u4"),  # in the instruction's own unit; the token of a RELEASE or ACQUIRE
+        ("calls", "u4"),  # API calls that the scalar unit made since its last record
+        ("args", "i4", 4),  # named by the instruction table
+    ],
+    align=True,
+)
+
+# The bytes [p, p + run) for each p = offset + sum(i[d] * stride[d]) with i[d] < extent[d].
+ACCESS = np.dtype(
+    [
+        ("memory", "u1"),
+        ("mode", "u1"),
+        ("hint", "u1"),
+        ("masked", "u1"),  # 0, or the bytes that one bit of `mask` stands for
+        ("space", "u4"),  # the GM allocation, or the core that owns the buffer
+        ("offset", "i8"),
+        ("run", "u4"),
+        ("extent", "u4", 3),  # innermost first
+        ("stride", "i8", 3),
+        ("mask", "u8", 2),  # over the runs of dimension 0, starting anew at each step of the others
+    ],
+    align=True,
+)

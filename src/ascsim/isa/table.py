@@ -1,0 +1,76 @@
+"""The rows that the instruction table is made of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+
+from ascsim.chips import Memory
+from ascsim.isa.records import DType, Pipe
+
+Range = tuple[int, int]
+
+
+class Unit(IntEnum):
+    """The kind of core that executes an instruction."""
+
+    ANY = 0
+    VECTOR = auto()
+    CUBE = auto()
+
+
+class Flow(IntEnum):
+    """How uninitialised bytes pass from an instruction's sources to its destination."""
+
+    EACH = 0  # in order and in proportion: a copy, a map, a reduction by groups, a broadcast
+    OWN = auto()  # the destination starts out initialised, and the instruction marks the rest
+
+
+def dtypes(names: str) -> frozenset[DType]:
+    """A set of types from their names, separated by spaces."""
+    return frozenset(DType[name] for name in names.split())
+
+
+ANY_TYPE = frozenset(DType)
+NO_TYPE: frozenset[DType] = frozenset()
+
+
+@dataclass(frozen=True)
+class Instruction:
+    name: str
+    pipe: Pipe
+    unit: Unit = Unit.ANY
+    # Source types on each architecture. NO_TYPE means that it lacks the instruction.
+    on_2201: frozenset[DType] = ANY_TYPE
+    on_3510: frozenset[DType] = ANY_TYPE
+    flow: Flow = Flow.EACH
+    # Bytes that an operand's address must be a multiple of, where that is not the buffer's rule.
+    alignment: Mapping[Memory, int] = field(default_factory=dict, hash=False)
+    args: tuple[str, ...] = ()  # what the record's `args` hold
+
+    def types(self, arch: int) -> frozenset[DType]:
+        return {2201: self.on_2201, 3510: self.on_3510}[arch]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The documented range of a parameter, both ends included."""
+
+    name: str  # in C++
+    parameter: str  # as the manual and the finding call it
+    on_2201: Range
+    on_3510: Range | None = None  # where it differs
+
+
+@dataclass(frozen=True)
+class Family:
+    """One group of APIs. Its rows become the header `ascsim/generated/<module name>.h`."""
+
+    instructions: tuple[Instruction, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    # Further headers by include path: regular overloads, and the vendor's other names for ours.
+    headers: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+def aliases(target: str, *names: str) -> dict[str, str]:
+    """Headers that only include `target`."""
+    return dict.fromkeys(names, f'#include "{target}"\n')
