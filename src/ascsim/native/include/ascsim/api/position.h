@@ -1,0 +1,88 @@
+// Logical positions, and the buffers and pipes that they stand for.
+#pragma once
+
+#include "ascsim/core/buffer.h"
+
+namespace AscendC {
+
+enum class TPosition : uint8_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    SHM = SPM,
+    TSCM,
+    C2PIPE2GM,
+    C2PIPE2LOCAL,
+    MAX,
+};
+using QuePosition = TPosition;
+
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+constexpr Route RouteOf(AscendC::TPosition position) {
+    using P = AscendC::TPosition;
+    switch (position) {
+        case P::A1:
+        case P::B1:
+        case P::C1:
+        case P::SPM:
+        case P::TSCM:
+            return {Memory::kL1, Pipe::kMTE2, Pipe::kMTE1};
+        case P::A2:
+            return {Memory::kL0A, Pipe::kMTE1, Pipe::kM};
+        case P::B2:
+            return {Memory::kL0B, Pipe::kMTE1, Pipe::kM};
+        case P::C2:
+            return {Memory::kBT, Pipe::kMTE1, Pipe::kM};
+        case P::CO1:
+            return {Memory::kL0C, Pipe::kM, Pipe::kFIX};
+        case P::C2PIPE2GM:
+        case P::C2PIPE2LOCAL:
+            return {Memory::kFB, Pipe::kFIX, Pipe::kFIX};
+        case P::CO2:
+        case P::VECOUT:
+            return {Memory::kUB, Pipe::kV, Pipe::kMTE3};
+        default:
+            return {Memory::kUB, Pipe::kMTE2, Pipe::kV};
+    }
+}
+
+// Where the buffers of a TQueBind<src, dst> are.
+constexpr AscendC::TPosition HomeOf(AscendC::TPosition src, AscendC::TPosition dst) {
+    using P = AscendC::TPosition;
+    return dst == P::GM || src == P::CO1 || src == P::VECIN ? src : dst;
+}
+
+constexpr Route RouteOf(AscendC::TPosition src, AscendC::TPosition dst) {
+    using P = AscendC::TPosition;
+    Route route = RouteOf(HomeOf(src, dst));
+    if (src == P::VECIN && dst == P::VECOUT) route.consumer = Pipe::kMTE3;
+    if (src == P::VECOUT && route.memory == Memory::kL1) route.producer = Pipe::kMTE3;
+    return route;
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+constexpr Hardware GetPhyType(TPosition position) {
+    return position == TPosition::GM ? Hardware::GM
+                                     : static_cast<Hardware>(ascsim::RouteOf(position).memory);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,106 @@
+// TQue, TQueBind and TBuf.
+#pragma once
+
+#include "ascsim/api/tensor.h"
+
+namespace AscendC {
+
+template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
+class TQueBind {
+    using Use = ascsim::Buffer::Use;
+
+public:
+    static constexpr TPosition kPosition = ascsim::HomeOf(src, dst);
+
+    TQueBind() {}
+
+    template <typename T>
+    LocalTensor<T> AllocTensor(ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        return TensorOf<T>(queue_.Alloc());
+    }
+    template <typename T>
+    void AllocTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
+        tensor = AllocTensor<T>(site);
+    }
+
+    template <typename T>
+    bool EnQue(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
+        return EnQue<src, dst>(tensor, site);
+    }
+    template <TPosition srcUserPos, TPosition dstUserPos, typename T>
+    bool EnQue(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        constexpr ascsim::Route route = ascsim::RouteOf(srcUserPos, dstUserPos);
+        return queue_.EnQue(tensor.GetBufferHandle(), route.producer, route.consumer);
+    }
+
+    template <typename T>
+    LocalTensor<T> DeQue(ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        return TensorOf<T>(queue_.DeQue());
+    }
+    template <TPosition srcUserPos, TPosition dstUserPos, typename T>
+    LocalTensor<T> DeQue(ascsim::Site site = {}) {
+        return DeQue<T>(site);  // it waits for whatever EnQue set
+    }
+    template <typename T>
+    void DeQue(LocalTensor<T>& tensor, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        tensor = TensorOf<T>(queue_.DeQue(tensor.GetBufferHandle()));
+    }
+
+    template <typename T>
+    void FreeTensor(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        queue_.Free(tensor.GetBufferHandle());
+    }
+    void FreeAllEvent(ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        queue_.FreeAllEvents();
+    }
+
+    int32_t GetTensorCountInQue() const { return queue_.Count(Use::kQueued); }
+    bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
+    bool VacantInQue() const { return GetTensorCountInQue() < depth; }
+    bool HasIdleBuffer() const { return queue_.Count(Use::kFree) > 0; }
+
+    ascsim::Queue queue_{ascsim::RouteOf(src, dst), depth};
+
+private:
+    template <typename T>
+    static LocalTensor<T> TensorOf(ascsim::Buffer& buffer) {
+        return LocalTensor<T>::Over(kPosition, buffer.offset, buffer.bytes, &buffer);
+    }
+};
+
+template <TPosition pos, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<pos == TPosition::VECOUT ? pos : TPosition::GM,
+                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+
+template <TPosition pos = TPosition::LCM>
+class TBuf {
+public:
+    static constexpr TPosition kPosition = pos;
+
+    TBuf() {}
+
+    template <typename T>
+    LocalTensor<T> Get() const {
+        return LocalTensor<T>::Over(pos, offset_, bytes_);
+    }
+    template <typename T>
+    LocalTensor<T> Get(uint32_t len) const {
+        return GetWithOffset<T>(len, 0);
+    }
+    template <typename T>
+    LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) const {
+        LocalTensor<T> tensor = Get<uint8_t>()[bufOffset].template ReinterpretCast<T>();
+        tensor.SetSize(size);
+        return tensor;
+    }
+
+    uint32_t offset_ = 0, bytes_ = 0;
+};
+
+}  // namespace AscendC

@@ -1,0 +1,205 @@
+// GlobalTensor and LocalTensor.
+#pragma once
+
+#include "ascsim/api/position.h"
+
+namespace AscendC {
+
+using ::bfloat16_t;
+using ::half;
+using ::int4b_t;
+
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT };
+enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+
+using TTagType = int32_t;
+using TBufHandle = ascsim::Buffer*;
+
+struct TBuffAddr {
+    uint32_t dataLen = 0;
+    uint32_t bufferAddr = 0;
+    TBufHandle bufferHandle = nullptr;
+    uint8_t logicPos = static_cast<uint8_t>(TPosition::VECCALC);
+};
+
+template <typename T>
+class GlobalTensor {
+public:
+    using PrimType = T;
+
+    GlobalTensor() {}
+
+    void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
+        address_ = buffer;
+        origin_ = reinterpret_cast<const uint8_t*>(buffer);
+        size_ = bufferSize;
+    }
+    const T* GetPhyAddr() const { return address_; }
+    T* GetPhyAddr(uint64_t offset) const { return (*this)[offset].address_; }
+    uint64_t GetSize() const { return size_; }
+
+    GlobalTensor operator[](uint64_t offset) const {
+        GlobalTensor rest = *this;
+        rest.address_ = (T*)((uintptr_t)address_ + ascsim::BytesOf<T>(offset));
+        rest.size_ = size_ > offset ? size_ - offset : 0;
+        return rest;
+    }
+    template <typename U>
+    GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> cast;
+        cast.address_ = (U*)address_;
+        cast.origin_ = origin_;
+        cast.size_ = size_ * ascsim::kBits<T> / ascsim::kBits<U>;
+        cast.bypass_ = bypass_;
+        return cast;
+    }
+
+    T GetValue(uint64_t offset, ascsim::Site site = {}) const {
+        const ascsim::Call call(site);
+        return *Element(offset, ascsim::Mode::kREAD);
+    }
+    void SetValue(uint64_t offset, T value, ascsim::Site site = {}) const {
+        const ascsim::Call call(site);
+        *Element(offset, ascsim::Mode::kWRITE) = value;
+    }
+    T& operator()(uint64_t offset, ascsim::Site site = {}) const {
+        const ascsim::Call call(site);
+        return *static_cast<T*>(ascsim::ScalarReference((*this)[offset].View().Shaped(sizeof(T))));
+    }
+
+    template <CacheRwMode rwMode = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode) {
+        const auto directions = static_cast<uint8_t>(rwMode);
+        bypass_ =
+            mode == CacheMode::CACHE_MODE_DISABLE ? bypass_ | directions : bypass_ & ~directions;
+    }
+
+    ascsim::View View(ascsim::Mode mode = ascsim::Mode::kREAD) const {
+        ascsim::View view;
+        view.data = (uint8_t*)address_;
+        view.begin = origin_;
+        view.element = sizeof(T);
+        const auto direction = mode == ascsim::Mode::kREAD ? CacheRwMode::READ : CacheRwMode::WRITE;
+        if (bypass_ & static_cast<uint8_t>(direction)) view.hint = ascsim::Hint::kBYPASS;
+        return view;
+    }
+
+    T* address_ = nullptr;
+
+private:
+    template <typename>
+    friend class GlobalTensor;
+
+    T* Element(uint64_t offset, ascsim::Mode mode) const {
+        return static_cast<T*>(
+            ascsim::ScalarAccess((*this)[offset].View().Shaped(sizeof(T)), mode));
+    }
+
+    // Names the allocation, so that an offset that lands in another one is still an overrun.
+    const uint8_t* origin_ = nullptr;
+    uint64_t size_ = 0;
+    uint8_t bypass_ = 0;  // CacheRwMode bits
+};
+
+template <typename T>
+class LocalTensor {
+public:
+    using PrimType = T;
+
+    LocalTensor() {}
+    LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize, ascsim::Site site = {})
+        : LocalTensor(Over(pos, addr, ascsim::BytesOf<T>(tileSize))) {
+        const ascsim::Call call(site);
+        ascsim::Claim(ascsim::RouteOf(pos).memory, addr, address_.dataLen);
+    }
+    // A tensor that owns `bytes` at `offset`, and the rest of its last block.
+    static LocalTensor Over(TPosition pos, uint32_t offset, uint32_t bytes,
+                            TBufHandle buffer = nullptr) {
+        LocalTensor tensor;
+        tensor.SetAddr({bytes, offset, buffer, static_cast<uint8_t>(pos)});
+        return tensor;
+    }
+
+    void SetAddr(const TBuffAddr& address) {
+        address_ = address;
+        begin_ = address.bufferAddr;
+        end_ = begin_ + ascsim::RoundUpTo(address.dataLen, ascsim::kBlockBytes);
+    }
+    template <typename S>
+    void SetAddrWithOffset(const LocalTensor<S>& src, uint32_t offset) {
+        *this = src[offset].template ReinterpretCast<T>();
+    }
+    uint64_t GetPhyAddr(uint32_t offset = 0) const {
+        return reinterpret_cast<uintptr_t>((*this)[offset].View().data);
+    }
+    int32_t GetPosition() const { return address_.logicPos; }
+    TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
+    uint32_t GetLength() const { return address_.dataLen; }
+    uint32_t GetSize() const { return uint64_t{address_.dataLen} * 8 / ascsim::kBits<T>; }
+    void SetBufferLen(uint32_t dataLen) { address_.dataLen = dataLen; }
+    void SetSize(uint32_t size) { address_.dataLen = ascsim::BytesOf<T>(size); }
+    TTagType GetUserTag() const {
+        return address_.bufferHandle ? address_.bufferHandle->userTag : tag_;
+    }
+    void SetUserTag(TTagType tag) {
+        (address_.bufferHandle ? address_.bufferHandle->userTag : tag_) = tag;
+    }
+
+    LocalTensor operator[](uint32_t offset) const {
+        const auto bytes = static_cast<uint32_t>(ascsim::BytesOf<T>(static_cast<int32_t>(offset)));
+        LocalTensor rest = *this;
+        rest.address_.bufferAddr += bytes;
+        rest.address_.dataLen = address_.dataLen > bytes ? address_.dataLen - bytes : 0;
+        return rest;
+    }
+    template <typename U>
+    LocalTensor<U> ReinterpretCast() const {
+        LocalTensor<U> cast;
+        cast.address_ = address_;
+        cast.begin_ = begin_;
+        cast.end_ = end_;
+        return cast;
+    }
+
+    T GetValue(uint32_t index, ascsim::Site site = {}) const {
+        const ascsim::Call call(site);
+        return *Element(index, ascsim::Mode::kREAD);
+    }
+    template <typename U>
+    void SetValue(uint32_t index, U value, ascsim::Site site = {}) const {
+        const ascsim::Call call(site);
+        *Element(index, ascsim::Mode::kWRITE) = static_cast<T>(value);
+    }
+    T& operator()(uint32_t offset, ascsim::Site site = {}) const {
+        const ascsim::Call call(site);
+        return *static_cast<T*>(ascsim::ScalarReference((*this)[offset].View().Shaped(sizeof(T))));
+    }
+
+    ascsim::View View(ascsim::Mode = ascsim::Mode::kREAD) const {
+        ascsim::View view;
+        view.memory = ascsim::RouteOf(static_cast<TPosition>(address_.logicPos)).memory;
+        uint8_t* base = ascsim::BufferBase(view.memory);
+        view.data = base + static_cast<int32_t>(address_.bufferAddr);
+        view.element = sizeof(T);
+        view.buffer = address_.bufferHandle;
+        // Code that fills in address_ itself states no bounds.
+        if (end_ > begin_ || address_.dataLen == 0)
+            view.begin = base + begin_, view.end = base + end_;
+        return view;
+    }
+
+    TBuffAddr address_;
+
+private:
+    template <typename>
+    friend class LocalTensor;
+
+    T* Element(uint32_t index, ascsim::Mode mode) const {
+        return static_cast<T*>(ascsim::ScalarAccess((*this)[index].View().Shaped(sizeof(T)), mode));
+    }
+
+    uint32_t begin_ = 0, end_ = 0;  // of the whole buffer that this is a part of
+    TTagType tag_ = 0;
+};
+
+}  // namespace AscendC

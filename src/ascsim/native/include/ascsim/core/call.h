@@ -1,0 +1,72 @@
+// Ties whatever the runtime does to the line of user code that asked for it.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+
+#include "ascsim/core/export.h"
+
+namespace ascsim {
+
+// The last parameter of every API, as `Site site = {}`.
+struct Site {
+    // The tag keeps a stray argument from converting to a Site.
+    struct Here {};
+    constexpr Site(Here = {}, const char* inFile = __builtin_FILE(), int atLine = __builtin_LINE())
+        : file(inFile), line(atLine) {}
+    const char* file;
+    int line;
+};
+
+// The core that has the CPU. The scheduler swaps this when it switches cores.
+struct Running {
+    bool onDevice = false;
+    bool isCube = false;
+    int core = 0;
+    int64_t block = 0, blocks = 0;
+    int64_t subBlock = 0, subBlocks = 1;  // cores of this kind in the block
+    Site site{{}, "", 0};                 // of the outermost API call
+    const char* api = "";
+    int depth = 0;
+    uint32_t calls = 0;
+};
+extern ASCSIM_API Running running;
+
+// The first statement of every API. Only the outermost call counts, so an API that is built from
+// others need not pass its site on.
+class Call {
+public:
+    explicit Call(Site site, const char* api = __builtin_FUNCTION()) {
+        ++running.calls;
+        if (running.depth++ == 0) {
+            running.site = site;
+            running.api = api;
+        }
+    }
+    ~Call() { --running.depth; }
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+};
+
+// A value for one {field} of a rule's message.
+struct Fact {
+    template <typename T, typename = std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>>>
+    Fact(const char* name, T value) : key(name), number(static_cast<int64_t>(value)) {}
+    Fact(const char* name, const char* value) : key(name), text(value) {}
+    const char* key;
+    int64_t number = 0;
+    const char* text = nullptr;
+};
+using Facts = std::initializer_list<Fact>;
+
+// Notes a breach of a rule in the `rules` package at the current call, and carries on.
+ASCSIM_API void Report(const char* rule, Facts facts = {});
+// The same where execution cannot go on: it ends the launch, or the program if on the host.
+[[noreturn]] ASCSIM_API void Stop(const char* rule, Facts facts = {});
+
+[[noreturn]] inline void Unsupported(const char* what) {
+    Stop("unsupported/api", {{"what", what}});
+}
+
+}  // namespace ascsim

@@ -1,0 +1,112 @@
+#include "core/bounds.h"
+
+#include <algorithm>
+
+#include "ascsim/core/buffer.h"
+#include "core/cores.h"
+#include "core/memory.h"
+#include "core/session.h"
+
+namespace ascsim {
+namespace {
+
+constexpr const char* kMemoryNames[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BT", "FB"};
+
+struct Span {
+    int64_t start, end;
+};
+
+// From the lowest byte to the highest, relative to view.data.
+Span SpanOf(const View& view) {
+    Span span{0, view.run};
+    if (view.masked) {
+        span = {INT64_MAX, INT64_MIN};
+        ForEachRun(view.Shaped(view.run, view.dims[0]), [&](int64_t at, int64_t bytes) {
+            span = {std::min(span.start, at), std::max(span.end, at + bytes)};
+        });
+        if (span.start > span.end) return {0, 0};
+    }
+    for (int d = view.masked; d < 3; ++d) {
+        const int64_t reach = (view.dims[d].extent - 1) * view.dims[d].stride;
+        (reach < 0 ? span.start : span.end) += reach;
+    }
+    return span;
+}
+
+bool InGlobal(const View& view, Span span, const char* verb, Access& access) {
+    Allocation* allocation = FindAllocation(view.begin ? view.begin : view.data);
+    if (!allocation) {
+        Report("memory/wild-address",
+               {{"verb", verb}, {"address", reinterpret_cast<intptr_t>(view.data)}});
+        return false;
+    }
+    if (allocation->freed) {
+        Report("memory/use-after-free",
+               {{"verb", verb}, {"related", SiteId(allocation->site, "")}});
+        return false;
+    }
+    if (allocation->describedIn != LaunchNumber()) {
+        allocation->describedIn = LaunchNumber();
+        Log("allocation", {{"id", allocation->id}, {"bytes", allocation->bytes}});
+    }
+    access.space = allocation->id;
+    access.offset = view.data - allocation->data;
+    const int64_t start = access.offset + span.start, end = access.offset + span.end;
+    if (start >= 0 && end <= allocation->bytes) return true;
+    Report("memory/gm-overrun",
+           {{"verb", verb}, {"start", start}, {"end", end}, {"size", allocation->bytes}});
+    return allocation->origin != Allocation::Origin::kStatic && start >= -kSlackBytes + 4 &&
+           end <= allocation->bytes + kSlackBytes - 4;
+}
+
+bool InBuffer(const View& view, Span span, const char* verb, Access& access) {
+    const char* name = kMemoryNames[access.memory];
+    if (view.end && view.begin == view.end) {
+        Report("memory/empty-tensor", {{"verb", verb}});
+        return false;
+    }
+    OnChip place{running.core, view.memory, 0};
+    Locate(view.end ? view.begin : view.data, place);
+    access.space = place.core;
+    access.offset = view.data - BufferBase(place.core, view.memory);
+    if (view.buffer && view.buffer->use == Buffer::Use::kFree) {
+        Report("queue/use-after-free",
+               {{"verb", verb}, {"related", SiteId(view.buffer->changed, "")}});
+    }
+    const int64_t start = access.offset + span.start, end = access.offset + span.end;
+    const int64_t capacity = ThisChip().Capacity(view.memory);
+    if (view.end && (view.data + span.start < view.begin || view.data + span.end > view.end)) {
+        const int64_t skipped = view.data - view.begin;
+        Report("memory/tensor-overrun", {{"verb", verb},
+                                         {"memory", name},
+                                         {"start", skipped + span.start},
+                                         {"end", skipped + span.end},
+                                         {"size", view.end - view.begin}});
+    } else if (start < 0 || end > (view.end ? kBufferWindow : capacity)) {
+        // A tensor that lies past the capacity was reported where it was allocated.
+        Report(
+            "memory/buffer-overrun",
+            {{"verb", verb}, {"memory", name}, {"start", start}, {"end", end}, {"size", capacity}});
+    }
+    return start >= 0 && end <= kBufferWindow - 4;
+}
+
+}  // namespace
+
+bool Describe(const View& view, Mode mode, Access& access) {
+    access = {};
+    access.memory = static_cast<uint8_t>(view.memory);
+    access.mode = static_cast<uint8_t>(view.atomic ? Mode::kATOMIC : mode);
+    access.hint = static_cast<uint8_t>(view.hint);
+    access.masked = view.masked ? view.element : 0;
+    access.run = view.run;
+    for (int d = 0; d < 3; ++d) {
+        access.extent[d] = view.dims[d].extent;
+        access.stride[d] = view.dims[d].stride;
+    }
+    std::copy_n(view.mask, 2, access.mask);
+    const char* verb = mode == Mode::kREAD ? "reads" : "writes";
+    return (view.memory == Memory::kGM ? InGlobal : InBuffer)(view, SpanOf(view), verb, access);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ascsim/core/view.h"
+
+namespace ascsim {
+
+// Describes `view` for the trace, and reports any bytes that it does not own.
+// False if touching them would harm the simulator itself.
+bool Describe(const View& view, Mode mode, Access& access);
+
+}  // namespace ascsim

@@ -1,0 +1,168 @@
+#include "ascsim/core/buffer.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include "ascsim/core/state.h"
+#include "ascsim/generated/buffers.h"
+#include "core/session.h"
+
+namespace ascsim {
+namespace {
+
+using Use = Buffer::Use;
+
+constexpr int kEventIds = 8, kMostBuffersPerQueue = 64;
+constexpr const char* kPipeNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
+
+struct Bookkeeping {
+    static constexpr Lifetime kLifetime = Lifetime::kBlock;
+    std::deque<std::array<Buffer, kMostBuffersPerQueue>> queues;
+    uint8_t takenIds[8][8] = {};  // a bit per event id, by source and target pipe
+    int64_t staticBytes[8] = {};
+    uint64_t turns = 0;
+};
+
+uint8_t& TakenIds(Pipe source, Pipe target) {
+    return State<Bookkeeping>().takenIds[static_cast<int>(source)][static_cast<int>(target)];
+}
+
+Detail Described(const PendingEvent& event) {
+    return {{}, {}, 0, {static_cast<int>(event.source), static_cast<int>(event.target), event.id}};
+}
+
+PendingEvent Set(const Opcode& op, Pipe source, Pipe target) {
+    const PendingEvent event{NewToken(), source, target, AllocEventId(source, target)};
+    Release(op, source, event.token, Described(event));
+    return event;
+}
+
+void Wait(const Opcode& op, PendingEvent& event) {
+    if (!event.token) return;
+    Acquire(op, event.target, event.token, Described(event));
+    ReleaseEventId(event.source, event.target, event.id);
+    event = {};
+}
+
+}  // namespace
+
+void Queue::Clear() {
+    buffers_ = State<Bookkeeping>().queues.emplace_back().data();
+    count_ = next_ = 0;
+}
+
+void Queue::AddBuffer(int64_t offset, int64_t bytes) {
+    if (count_ == kMostBuffersPerQueue) return;  // the TPipe has reported its own, equal limit
+    buffers_[count_].offset = offset;
+    buffers_[count_++].bytes = bytes;
+}
+
+Buffer& Queue::Alloc() {
+    if (count_ == 0) Stop("queue/not-initialised");
+    for (int tried = 0; tried < count_; ++tried) {
+        Buffer& buffer = buffers_[next_];
+        next_ = (next_ + 1) % count_;
+        if (buffer.use != Use::kFree) continue;
+        Wait(op::AllocTensor, buffer.freed);
+        buffer.use = Use::kHeld;
+        buffer.changed = running.site;
+        return buffer;
+    }
+    Stop("queue/exhausted",
+         {{"buffers", count_}, {"related", SiteId(buffers_[next_].changed, "")}});
+}
+
+Buffer& Queue::Checked(Buffer* buffer) const {
+    if (buffer < buffers_ || buffer >= buffers_ + count_) Stop("queue/foreign-tensor");
+    return *buffer;
+}
+
+bool Queue::EnQue(Buffer* handle, Pipe source, Pipe target) {
+    Buffer& buffer = Checked(handle);
+    if (buffer.use == Use::kFree) {
+        Report("queue/use-after-free",
+               {{"verb", "takes"}, {"related", SiteId(buffer.changed, "")}});
+    }
+    if (depth_ > 0 && Count(Use::kQueued) >= depth_) {
+        Report("queue/full", {{"depth", depth_}});
+        return false;
+    }
+    buffer.use = Use::kQueued;
+    buffer.turn = ++State<Bookkeeping>().turns;
+    buffer.filled = Set(op::EnQue, source, target);
+    return true;
+}
+
+Buffer& Queue::DeQue(Buffer* inPlace) {
+    Buffer* oldest = nullptr;
+    for (Buffer* buffer = buffers_; buffer < buffers_ + count_; ++buffer) {
+        if (buffer->use != Use::kQueued || (inPlace && buffer != inPlace)) continue;
+        if (!oldest || buffer->turn < oldest->turn) oldest = buffer;
+    }
+    if (!oldest) Stop("queue/empty");
+    Wait(op::DeQue, oldest->filled);
+    oldest->use = Use::kHeld;
+    return *oldest;
+}
+
+void Queue::Free(Buffer* handle) {
+    Buffer& buffer = Checked(handle);
+    if (buffer.use == Use::kFree) {
+        return Report("queue/double-free", {{"related", SiteId(buffer.changed, "")}});
+    }
+    buffer.use = Use::kFree;
+    buffer.changed = running.site;
+    buffer.freed = Set(op::FreeTensor, route_.consumer, route_.producer);
+}
+
+void Queue::FreeAllEvents() {
+    for (int i = 0; i < count_; ++i) Wait(op::AllocTensor, buffers_[i].freed);
+}
+
+int Queue::Count(Use use) const {
+    return std::count_if(buffers_, buffers_ + count_,
+                         [&](const Buffer& b) { return b.use == use; });
+}
+
+void Claim(Memory memory, int64_t offset, int64_t bytes) {
+    const auto clamped = [](int64_t value) {
+        return static_cast<int32_t>(std::min<int64_t>(value, INT32_MAX));
+    };
+    Mark(op::Allocate, {{}, {}, 0, {static_cast<int>(memory), clamped(offset), clamped(bytes)}});
+}
+
+int64_t& StaticBytes(Memory memory) {
+    return State<Bookkeeping>().staticBytes[static_cast<int>(memory)];
+}
+
+int FetchEventId(Pipe source, Pipe target) {
+    const int id = __builtin_ctz(~unsigned{TakenIds(source, target)});
+    if (id < kEventIds) return id;
+    Report("capacity/event-ids", {{"source", kPipeNames[static_cast<int>(source)]},
+                                  {"target", kPipeNames[static_cast<int>(target)]},
+                                  {"ids", kEventIds}});
+    return kEventIds - 1;
+}
+
+int AllocEventId(Pipe source, Pipe target) {
+    const int id = FetchEventId(source, target);
+    TakenIds(source, target) |= 1 << id;
+    return id;
+}
+
+void ReleaseEventId(Pipe source, Pipe target, int id) {
+    TakenIds(source, target) &= ~(1 << (id & 7));
+}
+
+void ResetBuffers(bool drain) {
+    Bookkeeping& state = State<Bookkeeping>();
+    for (auto& queue : state.queues) {
+        for (Buffer& buffer : queue) Wait(op::AllocTensor, buffer.freed);
+    }
+    for (auto& ids : state.takenIds) std::fill_n(ids, 8, 0);
+    if (drain) Barrier(Pipe::kALL);
+    Mark(op::ResetBuffers);
+}
+
+}  // namespace ascsim

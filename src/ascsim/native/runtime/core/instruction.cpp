@@ -1,0 +1,54 @@
+#include "ascsim/core/instruction.h"
+
+#include <vector>
+
+#include "ascsim/core/launch.h"
+#include "core/bounds.h"
+#include "core/cores.h"
+#include "core/session.h"
+#include "core/shadow.h"
+#include "core/trace.h"
+
+namespace ascsim {
+namespace {
+
+// In a mix kernel both kinds of core run the same code, and each skips the other's instructions.
+bool IsForThisCore(const Opcode& op) {
+    if (op.unit == Unit::kANY || (op.unit == Unit::kCUBE) == running.isCube) return true;
+    const CoreMix mix = CurrentKernel().mix;
+    if (!mix.cube || !mix.vector) {
+        Stop("unsupported/core-kind", {{"needs", running.isCube ? "vector" : "cube"}});
+    }
+    return false;
+}
+
+}  // namespace
+
+Issued Issue(const Opcode& op, Views writes, Views reads, const Detail& detail) {
+    if (!running.onDevice) Stop("unsupported/host-call");
+    if (!IsForThisCore(op)) return {false, false};
+    Spend(kInstructionTurns);
+
+    static std::vector<Access> accesses;
+    accesses.clear();
+    bool safe = true;
+    for (const auto& [views, mode] : {std::pair{writes, Mode::kWRITE}, {reads, Mode::kREAD}}) {
+        for (const View& view : views) {
+            if (!view.Empty()) safe &= Describe(view, mode, accesses.emplace_back());
+        }
+    }
+    if (!safe) return {false, false};
+    Emit(Kind::kWORK, op.pipe, op, detail);
+    for (const Access& access : accesses) Append(access);
+    return {true, Checking() && Propagate(op, writes, reads)};
+}
+
+bool Within(const Limit& limit, int64_t value) {
+    const auto& [low, high] = Is3510() ? limit.on3510 : limit.on2201;
+    if (value >= low && value <= high) return true;
+    Report("parameter/range",
+           {{"parameter", limit.parameter}, {"value", value}, {"low", low}, {"high", high}});
+    return false;
+}
+
+}  // namespace ascsim

@@ -1,0 +1,150 @@
+// Pairs each wait with the sets that satisfy it, by giving them one token.
+#include "ascsim/generated/sync.h"
+
+#include <cstdio>
+#include <deque>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "ascsim/core/launch.h"
+#include "ascsim/core/state.h"
+#include "core/cores.h"
+#include "core/memory.h"
+#include "core/trace.h"
+
+namespace ascsim {
+namespace {
+
+// The n-th wait of a flag belongs to its n-th set, whichever is issued first.
+struct Flags {
+    static constexpr Lifetime kLifetime = Lifetime::kBlock;
+    struct Flag {
+        std::deque<Token> unpaired;
+        bool areSets = true;
+    };
+    std::map<std::tuple<Pipe, Pipe, int64_t>, Flag> flags;
+};
+
+void UseEvent(bool isSet, Pipe source, Pipe target, int64_t id) {
+    Within(limit::EventId, id);
+    Flags::Flag& flag = State<Flags>().flags[{source, target, id}];
+    Token token;
+    if (flag.unpaired.empty() || flag.areSets == isSet) {
+        flag.areSets = isSet;
+        token = flag.unpaired.emplace_back(NewToken());
+    } else {
+        token = flag.unpaired.front();
+        flag.unpaired.pop_front();
+    }
+    const Detail detail{
+        {}, {}, 0, {static_cast<int>(source), static_cast<int>(target), static_cast<int>(id)}};
+    isSet ? Release(op::SetFlag, source, token, detail)
+          : Acquire(op::WaitFlag, target, token, detail);
+}
+
+struct CoreRange {
+    int first, count;
+};
+
+// Once every setter has set a flag, the counter of that flag rises on every waiter.
+struct Channel {
+    int mode, flagId;
+    CoreRange setters, waiters;
+    int counter;
+    Detail detail() const { return {{}, {}, 0, {mode, flagId, setters.count, waiters.count}}; }
+};
+
+constexpr int kSecondVectorCore = 16;  // where mode 4 shows its flags to the cube core
+constexpr int kMode4Counters = 32, kSyncAllCounter = 64, kSyncAllMode = -1;
+
+struct Signals {
+    static constexpr Lifetime kLifetime = Lifetime::kLaunch;
+    struct Round {
+        Token token;
+        int arrived;
+    };
+    struct Progress {
+        std::vector<Round> rounds;
+        std::map<int, size_t> setsByCore;
+    };
+    std::map<std::tuple<int, int, int, int>, Progress> channels;
+    std::map<int, std::deque<std::pair<Token, Detail>>> counters[kMostCores];
+};
+
+CoreRange AllOfThisKind() {
+    const Topology& all = LaunchTopology();
+    if (running.isCube) return {0, all.cubeCores()};
+    return {all.cubeCores(), all.cores() - all.cubeCores()};
+}
+
+Channel ChannelOf(int mode, int flagId) {
+    const int low = flagId % 16;  // the hardware drops the higher bits
+    if (mode == 0) return {mode, low, AllOfThisKind(), AllOfThisKind(), low};
+    const CoreRange vectors{CoreOfBlock(false, 0), LaunchTopology().vector};
+    if (mode == 1) return {mode, low, vectors, vectors, low};
+    if (mode != 2 && !(mode == 4 && Is3510())) Stop("parameter/cross-core-mode", {{"mode", mode}});
+    const CoreRange cube{CoreOfBlock(true, 0), 1}, self{running.core, 1};
+    if (mode == 2) {
+        return running.isCube ? Channel{mode, low, cube, vectors, low}
+                              : Channel{mode, low, vectors, cube, low};
+    }
+    if (running.isCube) {
+        const CoreRange one{CoreOfBlock(false, flagId / kSecondVectorCore % 2), 1};
+        return {mode, flagId, cube, one, kMode4Counters + low};
+    }
+    const int shift = running.subBlock * kSecondVectorCore;
+    return {mode, flagId, self, cube, kMode4Counters + shift + low};
+}
+
+void Signal(const Opcode& op, Pipe pipe, const Channel& channel) {
+    Signals& signals = State<Signals>();
+    Signals::Progress& progress =
+        signals
+            .channels[{channel.mode, channel.flagId, channel.setters.first, channel.setters.count}];
+    const size_t index = progress.setsByCore[running.core]++;
+    if (index == progress.rounds.size()) progress.rounds.push_back({NewToken(), 0});
+    Signals::Round& round = progress.rounds[index];
+    Release(op, pipe, round.token, channel.detail());
+    if (++round.arrived < channel.setters.count) return;
+    for (int i = 0; i < channel.waiters.count; ++i) {
+        auto& counter = signals.counters[channel.waiters.first + i][channel.counter];
+        counter.emplace_back(round.token, channel.detail());
+    }
+}
+
+void Await(const Opcode& op, Pipe pipe, int counterIndex, const char* what) {
+    auto& counter = State<Signals>().counters[running.core][counterIndex];
+    BlockUntil([&] { return !counter.empty(); }, what);
+    Acquire(op, pipe, counter.front().first, counter.front().second);
+    counter.pop_front();
+}
+
+}  // namespace
+
+void SetEvent(Pipe source, Pipe target, int64_t id) { UseEvent(true, source, target, id); }
+
+void WaitEvent(Pipe source, Pipe target, int64_t id) { UseEvent(false, source, target, id); }
+
+void Barrier(Pipe pipe) { Emit(Kind::kBARRIER, pipe, op::PipeBarrier, {}); }
+
+void SetCrossCore(int mode, Pipe pipe, int flagId) {
+    Signal(op::CrossCoreSetFlag, pipe, ChannelOf(mode, flagId));
+}
+
+void WaitCrossCore(int mode, Pipe pipe, int flagId) {
+    char what[32];
+    std::snprintf(what, sizeof what, "cross-core flag %d", flagId);
+    // On dav-2201 a wait holds back every later instruction, whatever pipe it names.
+    Await(op::CrossCoreWaitFlag, Is3510() ? pipe : Pipe::kS,
+          mode == 4 ? kMode4Counters + flagId % 32 : flagId % 16, what);
+}
+
+void SyncCores(bool bothKinds) {
+    const CoreRange cores = bothKinds ? CoreRange{0, LaunchTopology().cores()} : AllOfThisKind();
+    Barrier(Pipe::kALL);
+    Signal(op::SyncAllArrive, Pipe::kS, {kSyncAllMode, 0, cores, cores, kSyncAllCounter});
+    Await(op::SyncAllLeave, Pipe::kS, kSyncAllCounter, "the other cores to reach SyncAll");
+}
+
+}  // namespace ascsim

@@ -1,0 +1,83 @@
+"""Preprocess, rewrite, compile and link, with every product cached by its content."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascsim.findings import BuildError
+from ascsim.rules import finding
+from ascsim.toolchain.cache import cached, digest
+from ascsim.toolchain.compiler import find_compiler
+from ascsim.toolchain.diagnostics import raise_if_failed
+from ascsim.toolchain.options import Options
+from ascsim.toolchain.rewrite import Kernel, rewrite
+from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime, include_folder
+
+_CCE_AICORE = {2201: 220, 3510: 310}
+_FLAGS = ("-std=c++17", "-O2", "-g1", "-fPIC", "-w", "-Wno-narrowing", *SEMANTIC_FLAGS)
+_GCC_FLAGS = ("-fvect-cost-model=dynamic", "-fpermissive", "-ftrack-macro-expansion=0")
+_PREPROCESSOR_ONLY = ("-D", "-U", "-I", "-M", "-i")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One compiled source file."""
+
+    object: Path
+    kernels: list[Kernel]
+
+
+def _flags(options: Options) -> list[str]:
+    compiler = find_compiler()
+    own = () if compiler.is_clang else _GCC_FLAGS
+    return [*_FLAGS, *own, *compiler.target_flags, *options.flags]
+
+
+def preprocess(source: Path, options: Options) -> str:
+    try:
+        source.open("rb").close()
+    except OSError as error:
+        text = f"cannot read {source}: {error.strerror}"
+        raise BuildError([finding("build/start", text=text)]) from None
+    arch = options.arch.number
+    result = find_compiler().run(
+        f"-D__NPU_ARCH__={arch}",
+        f"-D__CCE_AICORE__={_CCE_AICORE[arch]}",
+        *_flags(options),
+        f"-I{include_folder()}",
+        *("-include", include_folder() / "ascsim" / "prelude.h"),
+        *("-E", "-x", "c++", source),
+    )
+    raise_if_failed(result)
+    return os.fsdecode(result.stdout)
+
+
+def compile_text(text: str, options: Options, exports: Iterable[str] | None = None) -> Unit:
+    """Compiles preprocessed source. `exports` is as for `rewrite`."""
+    compiler = find_compiler()
+    code, kernels = rewrite(text, options, exports)
+    flags = [flag for flag in _flags(options) if not flag.startswith(_PREPROCESSOR_ONLY)]
+
+    def make(folder: Path) -> None:
+        unit = folder / "unit.ii"
+        unit.write_bytes(os.fsencode(code))
+        raise_if_failed(compiler.run(*flags, "-c", unit, "-o", folder / "unit.o"))
+        unit.unlink()
+
+    return Unit(cached("units", digest(compiler.identity, flags, code), make) / "unit.o", kernels)
+
+
+def link(units: Sequence[Unit], *flags: str) -> Path:
+    """Links a program, or with `-shared` a library."""
+    objects, runtime = [unit.object for unit in units], build_runtime()
+
+    def make(folder: Path) -> None:
+        arguments = (*map(str, objects), *flags, *runtime.link_flags, "-pthread", "-ldl")
+        raise_if_failed(find_compiler().run(*arguments, "-o", folder / "program"))
+
+    return cached("programs", digest(*objects, *flags, runtime.library), make) / "program"
+
+
+def build_program(sources: Iterable[Path], options: Options) -> Path:
+    return link([compile_text(preprocess(source, options), options) for source in sources])

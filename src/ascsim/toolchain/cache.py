@@ -1,0 +1,65 @@
+"""The build cache. An entry is named by a hash of all that went into it, and never changes."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+_KEEP_SECONDS = 30 * 24 * 3600
+_PRUNE_SECONDS = 24 * 3600
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("ASCSIM_CACHE") or platformdirs.user_cache_dir("ascsim")).absolute()
+
+
+def digest(*parts: object) -> str:
+    hashed = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else os.fsencode(str(part))
+        hashed.update(len(data).to_bytes(8, "little"))
+        hashed.update(data)
+    return hashed.hexdigest()[:24]
+
+
+def cached(kind: str, key: str, make: Callable[[Path], object]) -> Path:
+    """The folder of an entry. If there is none, `make` fills a new one first.
+
+    A folder gets its name only once it is whole, so a failure or Ctrl-C spoils nothing.
+    """
+    entry = cache_root() / kind / key
+    if entry.is_dir():
+        with contextlib.suppress(OSError):  # the cache may be read-only
+            os.utime(entry)
+        return entry
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(entry.with_suffix(".lock")):
+        if not entry.is_dir():
+            _prune(entry.parent)
+            draft = Path(tempfile.mkdtemp(prefix="draft-", dir=entry.parent))
+            try:
+                make(draft)
+                draft.chmod(0o755)
+                draft.rename(entry)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+    return entry
+
+
+def _prune(folder: Path) -> None:
+    """Once a day, removes what has not been used for a month."""
+    stamp, now = folder / "pruned", time.time()
+    if stamp.exists() and now - stamp.stat().st_mtime < _PRUNE_SECONDS:
+        return
+    stamp.touch()
+    for entry in folder.iterdir():
+        with contextlib.suppress(OSError):  # another process may be pruning too
+            if now - entry.stat().st_mtime > _KEEP_SECONDS:
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
