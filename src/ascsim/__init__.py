@@ -1,0 +1,37 @@
+"""Run, check and time unedited Ascend C on any CPU."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ascsim.findings import BuildError, Finding, KernelError, Location
+
+if TYPE_CHECKING:
+    from ascsim import ops
+    from ascsim.analysis import Launch
+    from ascsim.program import Kernel, Program, load
+
+__all__ = [
+    "BuildError",
+    "Finding",
+    "Kernel",
+    "KernelError",
+    "Launch",
+    "Location",
+    "Program",
+    "load",
+    "ops",
+]
+
+# Imported at first use, since every compiler call under `ascsim exec` imports this package.
+_HOMES = {"Kernel": "program", "Launch": "analysis", "Program": "program", "load": "program"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'ascsim' has no attribute {name!r}")
+    module = importlib.import_module(f"ascsim.{_HOMES.get(name, name)}")
+    return getattr(module, name) if name in _HOMES else module
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,69 @@
+"""Checks and times what a session recorded."""
+
+from dataclasses import dataclass, field
+
+from ascsim.check import check
+from ascsim.chips import Chip
+from ascsim.findings import Finding, errors, merge
+from ascsim.launch.session import Recording, Settings
+from ascsim.launch.trace import Trace
+from ascsim.timing import PIPE_NAMES, Timeline, predict
+
+
+class Launch:
+    """One run of a kernel: its findings and its predicted time."""
+
+    def __init__(self, trace: Trace, settings: Settings) -> None:
+        self.kernel = trace.kernel
+        self.block_dim = trace.block_dim
+        self.soc = trace.chip.name
+        # What stopped a launch is reported even with checks off.
+        unchecked = [] if trace.completed else merge(trace.faults)
+        self.findings = check(trace) if settings.check else unchecked
+        ends = trace.completed and not any(f.category == "deadlock" for f in self.findings)
+        self._timeline: Timeline | None = predict(trace) if ends else None
+
+    @property
+    def task_us(self) -> float:
+        """The predicted Task Duration, or 0 for a launch that would never end."""
+        return self._timeline.task_us if self._timeline else 0.0
+
+    @property
+    def pipe_us(self) -> dict[str, float]:
+        """Each pipe's predicted busy time, as a mean over the cores."""
+        return self._timeline.pipe_us if self._timeline else dict.fromkeys(PIPE_NAMES.values(), 0.0)
+
+    @property
+    def bound_by(self) -> str | None:
+        return self._timeline.bound_by if self._timeline else None
+
+    def __repr__(self) -> str:
+        return f"<Launch {self.kernel}[{self.block_dim}]: {self.task_us:.2f} us predicted>"
+
+
+@dataclass
+class Outcome:
+    """All that there is to report about one command."""
+
+    chip: Chip
+    exit_code: int | None = None  # the program's own; None if it never started
+    launches: list[Launch] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def status(self) -> int:
+        """The exit status of ascsim."""
+        failures = errors(self.findings)
+        never_ran = not self.launches and any(
+            found.category == "build" or found.rule == "unsupported/name" for found in failures
+        )
+        if self.exit_code is None or never_ran:
+            return 2
+        return int(bool(failures or self.exit_code))
+
+
+def analyse(recording: Recording, settings: Settings, chip: Chip, exit_code: int) -> Outcome:
+    launches = [Launch(trace, settings) for trace in recording.traces]
+    found = [finding for launch in launches for finding in launch.findings]
+    chip = recording.traces[0].chip if recording.traces else chip
+    return Outcome(chip, exit_code, launches, merge(found + recording.findings))

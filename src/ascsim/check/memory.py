@@ -1,0 +1,60 @@
+"""Alignment and capacity. Bounds are checked as the program runs, before they can do harm."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ascsim.check.grouping import by_site, finding_at
+from ascsim.chips import Memory
+from ascsim.findings import Finding
+from ascsim.launch.trace import Trace
+
+_ALIGNMENT = {
+    Memory.GM: 1,
+    Memory.UB: 32,
+    Memory.L1: 32,
+    Memory.L0A: 512,
+    Memory.L0B: 512,
+    Memory.L0C: 64,
+    Memory.BT: 64,
+    Memory.FB: 64,
+}
+
+
+def alignment(trace: Trace) -> Iterator[Finding]:
+    rules = [{**_ALIGNMENT, **(row.alignment if row else {})} for row in trace.instructions]
+    table = np.array([[rule[memory] for memory in Memory] for rule in rules])
+    accesses = trace.accesses
+    required = table[trace.records["site"][trace.owners], accesses["memory"]]
+    wrong = np.flatnonzero(accesses["offset"] % required)
+    for position, count in by_site(trace, trace.owners[wrong]):
+        index = wrong[position]
+        offset = accesses["offset"][index]
+        yield finding_at(
+            trace,
+            trace.owners[index],
+            "alignment/operand",
+            count,
+            memory=Memory(accesses["memory"][index]).name,
+            offset=offset,
+            excess=offset % required[index],
+            alignment=required[index],
+        )
+
+
+def capacity(trace: Trace) -> Iterator[Finding]:
+    records = trace.where("Allocate")
+    memories, offsets, sizes, _ = trace.records["args"][records].astype(np.int64).T
+    for memory, room in trace.chip.arch.capacity.items():
+        over = np.flatnonzero((memories == memory) & (offsets + sizes > room))
+        if len(over):  # every later allocation overflows too, for the same reason
+            yield finding_at(
+                trace,
+                records[over[0]],
+                "capacity/buffer",
+                len(np.unique(trace.records["core"][records[over]])),
+                memory=memory.name,
+                needed=(offsets + sizes)[over].max(),
+                capacity=room,
+                soc=trace.chip.name,
+            )

@@ -1,0 +1,52 @@
+"""The `ascsim` command. Each module here that has a `register` adds its subcommands."""
+
+import importlib
+import pkgutil
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from ascsim.findings import AscsimError, BuildError
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"ascsim {version('ascsim')}")
+        raise typer.Exit
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def ascsim(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+        ] = False,
+    ) -> None:
+        """Run, check and time unedited Ascend C on any CPU."""
+
+    for found in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f"{__name__}.{found.name}")
+        if hasattr(module, "register"):
+            module.register(app)
+    return app
+
+
+def main() -> None:
+    # Child processes have their own groups, so every way of being stopped must clean them up.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        build_app()(prog_name="ascsim")
+    except AscsimError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, BuildError) else 1)
+    except OSError as error:
+        subject = f": {error.filename}" if error.filename else ""
+        print(f"ascsim: error: {error.strerror or error}{subject}", file=sys.stderr)
+        sys.exit(2)

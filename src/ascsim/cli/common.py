@@ -1,0 +1,120 @@
+"""The options that several commands share, and the way that they end."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from ascsim.analysis import Outcome
+from ascsim.chips import find_chip
+from ascsim.findings import AscsimError, BuildError
+from ascsim.launch.session import DEFAULT_TIMEOUT, Settings
+from ascsim.report.json_file import as_json, write_json
+from ascsim.report.terminal import error_console, print_outcome
+from ascsim.rules import finding
+from ascsim.runner import Interrupted
+
+Soc = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The chip to simulate.", show_default="Ascend910B4"),
+]
+JsonFile = Annotated[
+    Path | None, typer.Option("--json", metavar="FILE", help="Write the report as JSON too.")
+]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    soc: Soc = None
+    json: JsonFile = None
+    no_check: Annotated[bool, typer.Option("--no-check", help="Skip the checks.")] = False
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0.001, help="Stop the program after this long.")
+    ] = DEFAULT_TIMEOUT
+
+    @property
+    def settings(self) -> Settings:
+        chip = find_chip(self.soc) if self.soc else None
+        return Settings(chip, not self.no_check, self.timeout)
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    define: Annotated[
+        list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="Define a macro.")
+    ] = None
+    include: Annotated[
+        list[Path] | None, typer.Option("-I", metavar="DIR", help="Search a folder for headers.")
+    ] = None
+    npu_arch: Annotated[
+        str | None, typer.Option(metavar="ARCH", help="As for the vendor's compiler.")
+    ] = None
+    cce_auto_sync: Annotated[
+        str | None, typer.Option(metavar="on|off", help="As for the vendor's compiler.")
+    ] = None
+    cce_disable_asc_reserved_ubuf: Annotated[
+        bool, typer.Option("--cce-disable-asc-reserved-ubuf", help="As for the vendor's compiler.")
+    ] = False
+
+    @property
+    def flags(self) -> list[str]:
+        return [
+            *(f"-D{text}" for text in self.define or ()),
+            *(f"-I{folder.absolute()}" for folder in self.include or ()),
+            *([f"--npu-arch={self.npu_arch}"] if self.npu_arch else []),
+            *([f"--cce-auto-sync={self.cce_auto_sync}"] if self.cce_auto_sync else []),
+            *(["--cce-disable-asc-reserved-ubuf"] * self.cce_disable_asc_reserved_ubuf),
+        ]
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each parameter of the two types above as the options that are its fields."""
+    parameters = inspect.signature(command).parameters
+    groups = {
+        name: parameter.annotation
+        for name, parameter in parameters.items()
+        if parameter.annotation in (RunOptions, BuildOptions)
+    }
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @functools.wraps(command)
+    def flat(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in fields[name]})
+        command(**values)
+
+    shown = [parameter for name, parameter in parameters.items() if name not in groups]
+    shown += [parameter for group in fields.values() for parameter in group.values()]
+    flat.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shown]
+    )
+    flat.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
+    return flat
+
+
+def finish(options: RunOptions, work: Callable[[], Outcome]) -> NoReturn:
+    """Does a command's work, reports whatever came of it, and exits with its status."""
+    chip, interrupted = find_chip(), False
+    try:
+        chip = find_chip(options.soc)
+        outcome = work()
+    except KeyboardInterrupt as stop:
+        outcome, interrupted = (
+            stop.outcome if isinstance(stop, Interrupted) else Outcome(chip),
+            True,
+        )
+    except AscsimError as error:
+        outcome = Outcome(chip, None if isinstance(error, BuildError) else 0, [], error.findings)
+    except (OSError, ValueError) as error:
+        outcome = Outcome(chip, findings=[finding("build/start", text=error)])
+    if outcome.findings or outcome.launches or not interrupted:
+        print_outcome(outcome, not options.no_check)
+    if interrupted:
+        error_console().print("ascsim: interrupted")
+    if options.json:
+        write_json(options.json, as_json(outcome))
+    raise typer.Exit(130 if interrupted else outcome.status)

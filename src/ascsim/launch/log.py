@@ -1,0 +1,122 @@
+"""Reads the log that one process's runtime wrote (native/runtime/core/session.cpp)."""
+
+import json
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascsim.chips import CHIPS
+from ascsim.findings import Finding, Location
+from ascsim.isa.records import ACCESS, RECORD
+from ascsim.launch.trace import Core, Site, Trace
+from ascsim.rules import finding
+
+Event = dict[str, Any]
+
+
+@dataclass
+class Death:
+    """Where a process was when a signal ended it."""
+
+    signal: int
+    address: int
+    where: str
+    last_call: Location
+    frames: list[tuple[str, int]] = field(default_factory=list)  # module, address
+
+
+def _column(path: Path, layout: np.dtype[Any]) -> NDArray[Any]:
+    count = path.stat().st_size // layout.itemsize if path.exists() else 0
+    return np.asarray(np.memmap(path, layout, "r", shape=count)) if count else np.zeros(0, layout)
+
+
+def _cores(groups: int, cube: int, vector: int) -> list[Core]:
+    return [
+        Core(is_cube, number, number // per_group)
+        for is_cube, per_group in ((True, cube), (False, vector))
+        for number in range(groups * per_group)
+    ]
+
+
+class ProcessLog:
+    def __init__(self, path: Path) -> None:
+        self.traces: list[Trace] = []
+        self.faults: list[Finding] = []  # outside any launch
+        self.death: Death | None = None
+        self.running: Trace | None = None  # a launch that never ended
+        self._path = path
+        self._sites: list[Site] = []
+        self._allocations: dict[int, int] = {}
+        self._positions: dict[tuple[str, int], int] = {}
+        # What follows the last newline was cut short.
+        for line in os.fsdecode(path.read_bytes()).split("\n")[:-1]:
+            event = json.loads(line)
+            getattr(self, f"_on_{event.pop('event')}")(event)
+
+    @property
+    def _current_faults(self) -> list[Finding]:
+        return self.running.faults if self.running else self.faults
+
+    def _core_name(self, index: int) -> str:
+        return str(self.running.cores[index]) if self.running and index >= 0 else "the host"
+
+    def _on_site(self, event: Event) -> None:
+        api = event["api"].partition("<")[0]  # g++ adds the template arguments
+        self._sites.append(Site(Location(event["file"], event["line"]), api, event["op"]))
+
+    def _on_allocation(self, event: Event) -> None:
+        self._allocations[event["id"]] = event["bytes"]
+
+    def _on_launch(self, event: Event) -> None:
+        records = _column(self._path.with_suffix(f".{event['number']}.records"), RECORD)
+        if len(records) and not records["kind"][-1]:
+            records = records[: np.count_nonzero(records["kind"])]
+        accesses = _column(self._path.with_suffix(f".{event['number']}.accesses"), ACCESS)
+        used = int(records["first"][-1]) + int(records["accesses"][-1]) if len(records) else 0
+        self._allocations = {}
+        self.running = Trace(
+            kernel=event["kernel"],
+            location=self._sites[event["site"]].location,
+            chip=CHIPS[event["soc"]],
+            block_dim=event["block_dim"],
+            cores=_cores(event["groups"], event["cube"], event["vector"]),
+            signals=bool(event["signals"]),
+            auto_sync=bool(event["auto_sync"]),
+            reserves_ub=bool(event["reserves_ub"]),
+            records=records,
+            accesses=accesses[:used],
+            sites=self._sites,
+            allocations=self._allocations,
+        )
+        self.traces.append(self.running)
+
+    def _on_end(self, event: Event) -> None:
+        self.traces[-1].completed = bool(event["completed"])
+        self.running = None
+
+    def _on_fault(self, event: Event) -> None:
+        """Its fields fill in the rule's message. `related` is the site of a second location."""
+        site = self._sites[event["site"]]
+        related = [self._sites[event["related"]].location] if "related" in event else []
+        facts: Event = event | {"api": site.api, "core": self._core_name(event["core"])}
+        self._positions[event["rule"], event["site"]] = len(self._current_faults)
+        self._current_faults.append(finding(event["rule"], [site.location, *related], **facts))
+
+    def _on_count(self, event: Event) -> None:
+        faults, position = self._current_faults, self._positions[event["rule"], event["site"]]
+        faults[position] = replace(faults[position], count=event["count"])
+
+    def _on_signal(self, event: Event) -> None:
+        where = "the program"
+        if self.running and event["core"] >= 0:
+            where = f"kernel {self.running.kernel} on {self._core_name(event['core'])}"
+        last_call = Location(event["file"], event["line"] if self.running else 0)
+        self.death = Death(event["number"], event["address"], where, last_call)
+
+    def _on_frame(self, event: Event) -> None:
+        if self.death:
+            self.death.frames.append((event["module"], event["address"]))

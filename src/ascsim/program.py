@@ -1,0 +1,245 @@
+"""Kernels as Python callables: `load("add.asc").add[8](x, y, z)`."""
+
+import numbers
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascsim.analysis import Launch, analyse
+from ascsim.chips import find_chip
+from ascsim.findings import KernelError, errors
+from ascsim.launch.arguments import Arguments, as_array, as_fields
+from ascsim.launch.session import DEFAULT_TIMEOUT, Session, Settings
+from ascsim.launch.signature import CType, read_signatures
+from ascsim.launch.worker import borrow_worker
+from ascsim.toolchain.build import compile_text, link, preprocess
+from ascsim.toolchain.options import Options, define_flags
+from ascsim.toolchain.rewrite import Kernel as Declaration
+from ascsim.toolchain.rewrite.kernels import entry_symbol
+from ascsim.toolchain.rewrite.source import Source
+from ascsim.toolchain.rewrite.structs import find_structs
+
+_MOST_BLOCKS = 65535
+_CPP_NAMES = {
+    "float16": "half",
+    "float32": "float",
+    "float64": "double",
+    "bool": "bool",
+    "complex64": "complex64",
+    "float8_e4m3fn": "fp8_e4m3fn_t",
+    "float8_e5m2": "fp8_e5m2_t",
+}
+
+
+def cpp_type(dtype: Any) -> str:
+    """The Ascend C name of a NumPy dtype."""
+    name = np.dtype(dtype).name
+    return _CPP_NAMES.get(name, f"{name}_t")
+
+
+def _template_argument(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, str | numbers.Integral) else cpp_type(value)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    library: Path
+    symbol: str
+    types: Sequence[CType]
+
+
+class Program:
+    """A built source file. Its kernels are its attributes."""
+
+    def __init__(self, source: Path, options: Options, settings: Settings) -> None:
+        self._source, self._options, self._settings = source, options, settings
+        self._text = preprocess(source, options)
+        self._entries: dict[str, _Entry] = {}
+        self._declarations = {kernel.name: kernel for kernel in self._build([])}
+
+    def _build(self, instances: list[str], structs: Sequence[str] = ()) -> list[Declaration]:
+        # A stand-in kernel per struct puts its layout in the debug information.
+        extra = "".join(f"__global__ void ascsim_{_plain(name)}({name}*) {{}}" for name in structs)
+        unit = compile_text(self._text + extra, self._options, instances)
+        library = link([unit], "-shared", "-Wl,--no-undefined")
+        for symbol, types in read_signatures(library).items():
+            self._entries.setdefault(symbol, _Entry(library, symbol, types))
+        return unit.kernels
+
+    def _entry(self, name: str) -> _Entry:
+        if entry_symbol(name) not in self._entries:
+            self._build([name])
+        return self._entries[entry_symbol(name)]
+
+    def _struct(self, name: str) -> CType:
+        if entry_symbol(f"ascsim_{_plain(name)}") not in self._entries:
+            self._build([], [name])
+        return self._entries[entry_symbol(f"ascsim_{_plain(name)}")].types[0]
+
+    def pack(self, struct: str, fields: object) -> bytes:
+        """The bytes of one of the program's structs, from a dict or a dataclass."""
+        return Arguments([(struct, self._struct(struct))], [fields]).allocations[0].array.tobytes()
+
+    def __getitem__(self, name: str) -> "Kernel":
+        """A kernel by name, with template arguments if it takes any: `program["add<half>"]`."""
+        declaration = self._declarations.get(name) or self._declarations.get(name.partition("<")[0])
+        if declaration is None:
+            known = ", ".join(self._declarations) or "none"
+            raise KeyError(f"{self._source} has no kernel {name!r}; its kernels are: {known}")
+        return Kernel(self, declaration, name)
+
+    def __getattr__(self, name: str) -> "Kernel":
+        if "_declarations" not in vars(self):
+            raise AttributeError(name)
+        try:
+            return self[name]
+        except KeyError as error:
+            raise AttributeError(*error.args) from None
+
+    def __dir__(self) -> list[str]:
+        return [*self._declarations, "pack"]
+
+    def __repr__(self) -> str:
+        return f"<Program {self._source}: {', '.join(self._declarations)}>"
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"\W", "_", name)
+
+
+class Kernel:
+    """Launch it as `kernel[block_dim](arguments)`. Arrays are updated in place."""
+
+    def __init__(self, program: Program, declaration: Declaration, name: str) -> None:
+        self._program, self._declaration, self._name = program, declaration, name
+
+    def instantiate(self, *arguments: object) -> "Kernel":
+        """An instance of a template, from dtypes, numbers or C++ text."""
+        text = ", ".join(map(_template_argument, arguments))
+        return self._program[f"{self._declaration.name}<{text}>"]
+
+    def __getitem__(self, block_dim: int) -> Callable[..., Launch]:
+        if isinstance(block_dim, bool) or not isinstance(block_dim, numbers.Integral):
+            raise TypeError(f"block_dim must be an integer, not {type(block_dim).__name__}")
+        if not 1 <= block_dim <= _MOST_BLOCKS:
+            raise ValueError(f"block_dim is {block_dim}, outside 1 to {_MOST_BLOCKS}")
+        return lambda *args, **kwargs: self._launch(int(block_dim), self._bind(args, kwargs))
+
+    def __call__(self, *_: object, **__: object) -> Launch:
+        raise TypeError(f"block_dim is missing: launch it as {self._name}[block_dim](...)")
+
+    def _bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[object]:
+        names = self._declaration.parameters
+        usage = f"{self._name}({', '.join(names)})"
+        rest = names[len(args) :]
+        if len(args) > len(names):
+            raise TypeError(f"{usage} takes {len(names)} arguments, not {len(args)}")
+        if unknown := [name for name in kwargs if name not in rest]:
+            raise TypeError(f"{usage} got an unknown or repeated argument: {unknown[0]}")
+        if missing := [name for name in rest if name not in kwargs]:
+            raise TypeError(f"{usage} is missing the argument {missing[0]}")
+        return [*args, *(kwargs[name] for name in rest)]
+
+    def _instance(self, values: Sequence[object]) -> str:
+        """The name to call. A template takes the one use in the source, or the arrays' types."""
+        declaration = self._declaration
+        if not declaration.template_parameters or "<" in self._name:
+            return self._name
+        arrays = {i: a for i, value in enumerate(values) if (a := as_array(value)) is not None}
+        deduced: list[str] = []
+        for parameter in declaration.template_parameters:
+            kind, name, *default = re.findall(r"[\w:.]+|=", parameter)
+            users = [i for i in arrays if name in re.findall(r"\w+", declaration.declared[i])]
+            if kind in ("typename", "class") and (
+                users or (arrays and not deduced and not default)
+            ):
+                deduced.append(cpp_type(arrays[(users or list(arrays))[0]].dtype))
+            elif "=" in default:
+                break
+            else:
+                return self._used_instance(parameter, deduced)
+        return f"{self._name}<{', '.join(deduced)}>"
+
+    def _used_instance(self, parameter: str, deduced: list[str]) -> str:
+        uses = self._declaration.instances
+        fitting = [use for use in uses if use.startswith(f"{self._name}<{', '.join(deduced)}")]
+        if len(fitting or uses) != 1:
+            raise TypeError(
+                f"{self._name} needs its template argument `{parameter}`: "
+                f"launch it as {self._name}.instantiate(...)[block_dim](...)"
+            )
+        return (fitting or uses)[0]
+
+    def _typed(self, name: str, ctype: CType, value: object) -> CType:
+        """Finds the struct that a dict or a dataclass stands for, where the pointer is untyped."""
+        fields = as_fields(value)
+        if fields is None or ctype.target is None or ctype.target.fields is not None:
+            return ctype
+        structs = find_structs(Source(self._program._text))
+        fitting = [struct for struct, words in structs.items() if words >= fields.keys()]
+        if type(value).__name__ in fitting:
+            fitting = [type(value).__name__]
+        if len(fitting) != 1:
+            raise TypeError(
+                f"{name}: {'several structs have' if fitting else 'no struct has'} these fields. "
+                'Pass program.pack("StructName", fields) to name one'
+            )
+        return self._program._struct(fitting[0])
+
+    def _launch(self, blocks: int, values: Sequence[object]) -> Launch:
+        settings = self._program._settings
+        chip = find_chip(settings.chip)
+        entry = self._program._entry(self._instance(values))
+        given = zip(self._declaration.parameters, entry.types, values, strict=True)
+        typed = [(name, self._typed(name, ctype, value)) for name, ctype, value in given]
+        arguments = Arguments(typed, values)
+        if arguments.size > chip.hbm_bytes:
+            largest = max(arguments.allocations, key=lambda each: each.array.nbytes)
+            raise ValueError(
+                f"{largest.name} and the other arrays exceed the memory of {chip.name}"
+            )
+        with Session(settings) as session, borrow_worker(arguments.size) as worker:
+            arguments.store(worker.arena, worker.address)
+            target = (entry.library, entry.symbol)
+            ending = worker.call(session, target, blocks, arguments.extents, arguments.offsets)
+            if (output := session.folder / "stdout").exists():
+                sys.stdout.write(output.read_text(encoding="utf-8", errors="replace"))
+            outcome = analyse(session.read(ending), settings, chip, ending.code)
+            if errors(outcome.findings) or not outcome.launches:
+                worker.reusable = False
+                raise KernelError(outcome.findings)
+            arguments.load(worker.arena)
+        outcome.launches[0].findings = outcome.findings
+        return outcome.launches[0]
+
+
+def load(
+    source: str | os.PathLike[str],
+    *,
+    soc: str | None = None,
+    defines: Mapping[str, object] | None = None,
+    include_dirs: Iterable[str | Path] = (),
+    flags: Iterable[str] = (),
+    check: bool = True,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Program:
+    """Builds the kernels of a source file. `flags` are as the vendor's compiler takes them."""
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"source must be a path, not {type(source).__name__}")
+    if not isinstance(defines, Mapping | None):
+        raise TypeError(f"defines must be a dict, not {type(defines).__name__}")
+    if not isinstance(timeout, numbers.Real) or not timeout > 0:
+        raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+    folders = [include_dirs] if isinstance(include_dirs, str | Path) else include_dirs
+    all_flags = ["-g", "-fvisibility=hidden", *define_flags(defines or {}, folders), *flags]
+    options = Options(find_chip(soc).arch).with_flags(all_flags)
+    chip = find_chip(soc or options.arch.name)
+    return Program(Path(source), options, Settings(chip, check, timeout))

@@ -1,0 +1,43 @@
+"""The JSON report."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ascsim.analysis import Outcome
+
+VERSION = 1
+
+
+def as_json(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "soc": outcome.chip.name,
+        "exit_code": outcome.exit_code,
+        "findings": [finding.to_json() for finding in outcome.findings],
+        "launches": [
+            {
+                "kernel": launch.kernel,
+                "block_dim": launch.block_dim,
+                "task_us": round(launch.task_us, 4),
+                "bound_by": launch.bound_by,
+                "pipe_us": {pipe: round(time, 4) for pipe, time in launch.pipe_us.items()},
+            }
+            for launch in outcome.launches
+        ],
+    }
+
+
+def write_json(path: Path, content: object) -> None:
+    """Replaces `path` whole, so that a full disk does not cost the file that was there."""
+    text = json.dumps(content, indent=2) + "\n"
+    if path.exists() and not path.is_file():  # such as /dev/stdout
+        path.write_text(text)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.write_text(text)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,83 @@
+"""The report on standard error."""
+
+import collections
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ascsim.analysis import Launch, Outcome
+from ascsim.findings import SEVERITIES, Finding
+from ascsim.report.source import source_lines
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "advice": "bold cyan"}
+_MOST_LAUNCHES = 20
+
+
+def error_console() -> Console:
+    return Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
+
+
+def render_finding(finding: Finding) -> Text:
+    style = _STYLES[finding.severity]
+    text = Text.assemble(
+        (f"{finding.severity}[{finding.rule}]", style), (f": {finding.message}\n", "bold")
+    )
+    width = max((len(str(place.line)) for place in finding.locations), default=1)
+    margin = " " * width
+    for place in finding.locations:
+        text.append(f"{margin}--> ", "blue").append(f"{place}\n")
+        for line in source_lines(place.file)[place.line - 1 : place.line]:
+            text.append(f"{place.line:>{width}} | ", "blue").append(f"{line.strip()}\n")
+    if finding.count > 1:
+        text.append(f"{margin} = ", "blue").append(f"seen {finding.count} times\n")
+    if finding.hint:
+        text.append(f"{margin} = ", "blue").append("help: ", "bold").append(f"{finding.hint}\n")
+    return text
+
+
+def _times(launches: Iterable[Launch], soc: str) -> Table | None:
+    rows = collections.Counter(
+        (each.kernel, each.block_dim, each.task_us, each.bound_by, tuple(each.pipe_us.items()))
+        for each in launches
+        if each.task_us
+    )
+    if not rows:
+        return None
+    pipes = list(dict.fromkeys(pipe for *_, busy in rows for pipe, time in busy if time))
+    table = Table(
+        box=None, title=f"Predicted time on {soc}, in us", title_justify="left", pad_edge=False
+    )
+    table.add_column("kernel", overflow="fold")
+    for heading in ("blocks", "task", "bound by", *pipes):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for (kernel, blocks, task, bound, busy), count in list(rows.items())[:_MOST_LAUNCHES]:
+        name = kernel if count == 1 else f"{kernel} (x{count})"
+        times = (f"{dict(busy)[pipe]:.2f}" for pipe in pipes)
+        table.add_row(name, str(blocks), Text(f"{task:.2f}", "bold"), bound, *times)
+    if len(rows) > _MOST_LAUNCHES:
+        table.caption = f"and {len(rows) - _MOST_LAUNCHES} more, which --json lists"
+    return table
+
+
+def summary(findings: Iterable[Finding]) -> str:
+    counts = collections.Counter(finding.severity for finding in findings)
+    parts = [
+        f"{counts[severity]} {severity}{'s' * (counts[severity] > 1)}"
+        for severity in SEVERITIES[:2]
+        if counts[severity]
+    ]
+    return ", ".join(parts) or "no errors or warnings"
+
+
+def print_outcome(outcome: Outcome, checked: bool = True) -> None:
+    console = error_console()
+    for finding in outcome.findings:
+        console.print(render_finding(finding))
+    if table := _times(outcome.launches, outcome.chip.name):
+        console.print(table, soft_wrap=False)
+    verdict = summary(outcome.findings) if checked or outcome.status else "not checked"
+    if outcome.exit_code:
+        verdict += f"; the program exited with status {outcome.exit_code}"
+    console.print(f"ascsim: {verdict}", style="red" if outcome.status else "green")

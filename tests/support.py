@@ -1,0 +1,103 @@
+"""What the tests share. Builds are the slow part, so put many kernels in one source."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import ascsim
+from ascsim.toolchain.cache import cached, digest
+
+ROOT = Path(__file__).parents[1]
+A2, A5 = "Ascend910B4", "Ascend950PR_9589"
+
+_PREAMBLE = """#include "kernel_operator.h"
+using namespace AscendC;
+
+template <typename T>
+GlobalTensor<T> Gm(T* data) {
+    GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(data);
+    return tensor;
+}
+
+// Hands out UB, and moves data in and out of it between full barriers.
+struct Ub : LocalMemAllocator<Hardware::UB> {
+    template <typename T>
+    LocalTensor<T> Load(T* data, uint32_t count) {
+        LocalTensor<T> tensor = Alloc<T>(count);
+        DataCopyPad(tensor, Gm(data), DataCopyExtParams(1, count * sizeof(T), 0, 0, 0), {});
+        PipeBarrier<PIPE_ALL>();
+        return tensor;
+    }
+    template <typename T>
+    void Store(T* data, const LocalTensor<T>& tensor, uint32_t count) {
+        PipeBarrier<PIPE_ALL>();
+        DataCopyPad(Gm(data), tensor, DataCopyExtParams(1, count * sizeof(T), 0, 0, 0));
+        PipeBarrier<PIPE_ALL>();
+    }
+};
+"""
+
+
+def source_file(text):
+    """A file that holds `text`, at a path that lets its build be cached."""
+    folder = cached("tests", digest(text), lambda draft: (draft / "test.asc").write_text(text))
+    return folder / "test.asc"
+
+
+@functools.cache
+def build(text, soc=A2, **options):
+    """A Program of the kernels in `text`, which can use Gm and Ub above."""
+    return ascsim.load(source_file(_PREAMBLE + text), soc=soc, **options)
+
+
+def quoted(location):
+    return Path(location.file).read_text().splitlines()[location.line - 1].strip()
+
+
+def faults(launcher, *arguments):
+    """The errors and warnings of a launch, such as `faults(program.add[8], x, y)`."""
+    try:
+        findings = launcher(*arguments).findings
+    except ascsim.KernelError as error:
+        findings = error.findings
+    return [finding for finding in findings if finding.severity != "advice"]
+
+
+def rules(launcher, *arguments):
+    return [finding.rule for finding in faults(launcher, *arguments)]
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+    report: dict | None
+
+    @property
+    def faults(self):
+        return [found for found in self.report["findings"] if found["severity"] != "advice"]
+
+
+def cli(*words, report=True, cwd=None, env=None):
+    """Runs the command, with `--json` unless `report` is false."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, words = Path(folder, "report.json"), [str(word) for word in words]
+        at = words.index("--") if "--" in words else len(words)
+        words[at:at] = ["--json", str(path)] if report else []
+        done = subprocess.run(
+            [sys.executable, "-m", "ascsim", *words],
+            capture_output=True,
+            text=True,
+            cwd=cwd,
+            env=os.environ | (env or {}),
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        content = json.loads(path.read_text()) if path.exists() else None
+    return Result(done.returncode, done.stdout, done.stderr, content)
