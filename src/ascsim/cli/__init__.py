@@ -19,6 +19,13 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def register_modules(app: typer.Typer, package: str) -> None:
+    for found in pkgutil.iter_modules(sys.modules[package].__path__):
+        module = importlib.import_module(f"{package}.{found.name}")
+        if hasattr(module, "register"):
+            module.register(app)
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -30,10 +37,7 @@ def build_app() -> typer.Typer:
     ) -> None:
         """Run, check and time unedited Ascend C on any CPU."""
 
-    for found in pkgutil.iter_modules(__path__):
-        module = importlib.import_module(f"{__name__}.{found.name}")
-        if hasattr(module, "register"):
-            module.register(app)
+    register_modules(app, __name__)
     return app
 
 

@@ -1,0 +1,66 @@
+"""Generated inputs, and the comparison with NumPy."""
+
+import dataclasses
+import math
+import os
+from typing import Annotated, Any
+
+import ml_dtypes
+import numpy as np
+import typer
+from numpy.typing import NDArray
+
+from ascsim.analysis import Launch, Outcome
+from ascsim.chips import find_chip
+from ascsim.cli.common import RunOptions
+
+DTypeName = Annotated[str, typer.Option(metavar="TYPE", help="Such as fp16, bf16, fp32 or int32.")]
+
+_SHORT_NAMES = {
+    "fp16": np.float16,
+    "half": np.float16,
+    "bf16": ml_dtypes.bfloat16,
+    "fp32": np.float32,
+    "float": np.float32,
+}
+
+
+def parse_dtype(name: str) -> np.dtype[Any]:
+    try:
+        dtype: np.dtype[Any] = np.dtype(_SHORT_NAMES.get(name, name))
+    except TypeError:
+        raise ValueError(f"dtype {name!r} is not a type; try fp16, bf16, fp32 or int32") from None
+    return dtype
+
+
+def generated(dtype: np.dtype[Any], *shapes: tuple[int, ...]) -> list[NDArray[Any]]:
+    """Seeded arrays: uniform in [0, 1), or small integers."""
+    needed = sum(math.prod(shape) for shape in shapes) * dtype.itemsize
+    room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 8
+    if needed > room:
+        raise ValueError(f"the inputs take {needed} B, and this machine has room for {room} B")
+    random = np.random.default_rng(42)
+    if dtype.kind in "iu":
+        return [random.integers(0, 11, shape, dtype) for shape in shapes]
+    return [np.asarray(random.random(shape, np.float32)).astype(dtype) for shape in shapes]
+
+
+def load_options(options: RunOptions) -> dict[str, Any]:
+    """The keyword arguments of `ascsim.load` and of the operators."""
+    settings = options.settings
+    named = {field.name: getattr(settings, field.name) for field in dataclasses.fields(settings)}
+    return {"soc": find_chip(named.pop("chip")).name, **named}
+
+
+def compared(
+    launch: Launch, result: NDArray[Any], expected: NDArray[Any], rtol: float = 0
+) -> Outcome:
+    """Prints the verdict. A wrong result is exit code 1."""
+    close = np.isclose(result.astype(np.float64), expected.astype(np.float64), rtol=rtol, atol=0)
+    wrong = close.size - np.count_nonzero(close)
+    tolerance = f" within {rtol:g}" if rtol else ""
+    if wrong:
+        print(f"{wrong} of {close.size} elements differ from NumPy{tolerance}")
+    else:
+        print(f"all {close.size} elements match NumPy{tolerance}")
+    return Outcome(find_chip(launch.soc), int(wrong > 0), [launch], launch.findings)
