@@ -1,6 +1,7 @@
 """Preprocess, rewrite, compile and link, with every product cached by its content."""
 
 import os
+import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +11,10 @@ from ascsim.rules import finding
 from ascsim.toolchain.cache import cached, digest
 from ascsim.toolchain.compiler import find_compiler
 from ascsim.toolchain.diagnostics import raise_if_failed
+from ascsim.toolchain.encoding import named, without_false_splices
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite import Kernel, rewrite
+from ascsim.toolchain.rewrite.source import users_files
 from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime, include_folder
 
 _CCE_AICORE = {2201: 220, 3510: 310}
@@ -34,16 +37,12 @@ def _flags(options: Options) -> list[str]:
     return [*_FLAGS, *own, *compiler.target_flags, *options.flags]
 
 
-def preprocess(source: Path, options: Options) -> str:
-    try:
-        source.open("rb").close()
-    except OSError as error:
-        text = f"cannot read {source}: {error.strerror}"
-        raise BuildError([finding("build/start", text=text)]) from None
+def _preprocess(source: Path, options: Options, *search: str) -> str:
     arch = options.arch.number
     result = find_compiler().run(
         f"-D__NPU_ARCH__={arch}",
         f"-D__CCE_AICORE__={_CCE_AICORE[arch]}",
+        *search,
         *_flags(options),
         f"-I{include_folder()}",
         *("-include", include_folder() / "ascsim" / "prelude.h"),
@@ -51,6 +50,30 @@ def preprocess(source: Path, options: Options) -> str:
     )
     raise_if_failed(result)
     return os.fsdecode(result.stdout)
+
+
+def preprocess(source: Path, options: Options) -> str:
+    try:
+        source.open("rb").close()
+    except OSError as error:
+        text = f"cannot read {source}: {error.strerror}"
+        raise BuildError([finding("build/start", text=text)]) from None
+    text = _preprocess(source, options)
+    files = [Path(name) for name in users_files(text) if Path(name).is_file()]
+    mended = {path: data for path in files if (data := without_false_splices(path))}
+    if not mended:
+        return text
+    with tempfile.TemporaryDirectory(prefix="ascsim-") as folder:
+        # Again, on copies of the user's files that lie as the originals do.
+        def copy_of(path: Path) -> Path:
+            return Path(folder, *path.resolve().parts[1:])
+
+        for path in files:
+            copy_of(path).parent.mkdir(parents=True, exist_ok=True)
+            copy_of(path).write_bytes(mended.get(path) or named(path, path.read_bytes()))
+        folders = [Path(flag[2:]) for flag in options.flags if flag.startswith("-I")]
+        search = [f"-I{copy_of(each)}" for each in folders] + [f"-iquote{source.parent}"]
+        return _preprocess(copy_of(source), options, *search)
 
 
 def compile_text(text: str, options: Options, exports: Iterable[str] | None = None) -> Unit:

@@ -34,6 +34,12 @@ def _unescape(name: str) -> str:
     return raw.encode("latin-1").decode("utf-8", "surrogateescape")
 
 
+def users_files(text: str) -> list[str]:
+    """The user's files that went into preprocessed text."""
+    names = map(_unescape, dict.fromkeys(marker[2] for marker in _MARKER.finditer(text)))
+    return [name for name in names if is_users(name)]
+
+
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text
