@@ -18,6 +18,15 @@ NATIVE = Path(__file__).parents[1] / "native"
 SEMANTIC_FLAGS = ("-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno")
 _FLAGS = ("-std=c++17", "-O3", "-fPIC", "-fvisibility=hidden", *SEMANTIC_FLAGS)
 _INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
+# Headers that include every header of a folder, after those that are named.
+_UMBRELLAS = {
+    "kernel_operator.h": ("ascsim/api", "ascsim/prelude.h"),
+    "tiling/tiling_api.h": (
+        "ascsim/tiling",
+        "tiling/platform/platform_ascendc.h",
+        "register/tilingdata_base.h",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -41,9 +50,11 @@ def _texts(folder: Path, pattern: str) -> dict[str, str]:
 @functools.cache
 def _headers() -> dict[str, str]:
     headers = _texts(NATIVE / "include", "*.h") | generated_headers()
-    families = sorted(name for name in headers if re.fullmatch(r"ascsim/api/\w+\.h", name))
-    includes = [f'#include "{name}"\n' for name in ("ascsim/prelude.h", *families)]
-    return headers | {"kernel_operator.h": "#pragma once\n" + "".join(includes)}
+    for umbrella, (folder, *first) in _UMBRELLAS.items():
+        listed = sorted(name for name in headers if re.fullmatch(rf"{folder}/\w+\.h", name))
+        includes = [f'#include "{name}"\n' for name in (*first, *listed)]
+        headers[umbrella] = "#pragma once\n" + "".join(includes)
+    return headers
 
 
 @functools.cache

@@ -25,6 +25,7 @@
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __schedmode__(...)
+#define __kfc_workspace__
 
 // These survive preprocessing, for the rewriter (toolchain/rewrite).
 #define __global__ __global__

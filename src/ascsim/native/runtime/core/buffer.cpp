@@ -20,7 +20,7 @@ struct Bookkeeping {
     static constexpr Lifetime kLifetime = Lifetime::kBlock;
     std::deque<std::array<Buffer, kMostBuffersPerQueue>> queues;
     uint8_t takenIds[8][8] = {};  // a bit per event id, by source and target pipe
-    int64_t staticBytes[8] = {};
+    int64_t staticBytes[8] = {}, claimed[8] = {};
     uint64_t turns = 0;
 };
 
@@ -130,6 +130,17 @@ void Claim(Memory memory, int64_t offset, int64_t bytes) {
         return static_cast<int32_t>(std::min<int64_t>(value, INT32_MAX));
     };
     Mark(op::Allocate, {{}, {}, 0, {static_cast<int>(memory), clamped(offset), clamped(bytes)}});
+    int64_t& claimed = State<Bookkeeping>().claimed[static_cast<int>(memory)];
+    claimed = std::max(claimed, RoundUpTo(offset + bytes, kBlockBytes));
+}
+
+int64_t HighWater(Memory memory) {
+    return std::max(State<Bookkeeping>().claimed[static_cast<int>(memory)], StaticBytes(memory));
+}
+
+int64_t StackEnd(Memory memory) {
+    const bool hasMessages = memory == Memory::kUB || memory == Memory::kL1;
+    return ThisChip().Capacity(memory) - (hasMessages ? ThisChip().messageBytes : 0);
 }
 
 int64_t& StaticBytes(Memory memory) {
@@ -161,6 +172,7 @@ void ResetBuffers(bool drain) {
         for (Buffer& buffer : queue) Wait(op::AllocTensor, buffer.freed);
     }
     for (auto& ids : state.takenIds) std::fill_n(ids, 8, 0);
+    std::fill_n(state.claimed, 8, 0);
     if (drain) Barrier(Pipe::kALL);
     Mark(op::ResetBuffers);
 }

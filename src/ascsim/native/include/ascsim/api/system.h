@@ -9,7 +9,20 @@
 #define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
 
+namespace ascsim {
+struct CoreType {
+    operator int32_t() const { return running.isCube ? 1 : 2; }
+};
+}  // namespace ascsim
+
+// Known only at run time, since both kinds of core run one build.
+inline constexpr ascsim::CoreType g_coreType;
+
 namespace AscendC {
+
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+using ::g_coreType;
+using ::PIPE_ALL, ::PIPE_FIX, ::PIPE_M, ::PIPE_MTE1, ::PIPE_MTE2, ::PIPE_MTE3, ::PIPE_S, ::PIPE_V;
 
 inline int64_t GetBlockNum() { return ascsim::running.blocks; }
 inline int64_t GetSubBlockIdx() { return ascsim::running.subBlock; }

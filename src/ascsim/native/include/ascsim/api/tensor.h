@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/api/position.h"
+#include "ascsim/core/shape.h"
 
 namespace AscendC {
 
@@ -23,7 +24,7 @@ struct TBuffAddr {
 };
 
 template <typename T>
-class GlobalTensor {
+class GlobalTensor : public ascsim::WithShape {
 public:
     using PrimType = T;
 
@@ -102,7 +103,7 @@ private:
 };
 
 template <typename T>
-class LocalTensor {
+class LocalTensor : public ascsim::WithShape {
 public:
     using PrimType = T;
 

@@ -147,5 +147,18 @@ private:
 inline AscendC::TPipe* GetTPipePtr() { return ascsim::State<ascsim::CurrentTPipe>().pipe; }
 
 namespace AscendC {
+
 using ::GetTPipePtr;
+
+// All that is left of a buffer. Nothing is allocated, so the next call gives the same bytes.
+template <typename T, TPosition pos>
+bool PopStackBuffer(LocalTensor<T>& popLocal, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    const ascsim::Memory memory = ascsim::RouteOf(pos).memory;
+    const int64_t start = ascsim::HighWater(memory);
+    const int64_t bytes = ascsim::StackEnd(memory) - start;
+    popLocal = LocalTensor<T>::Over(pos, start, bytes > 0 ? bytes : 0);
+    return bytes > 0;
 }
+
+}  // namespace AscendC

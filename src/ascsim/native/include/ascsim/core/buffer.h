@@ -54,6 +54,9 @@ private:
 
 // Records that [offset, offset + bytes) of a buffer is now in use.
 ASCSIM_API void Claim(Memory memory, int64_t offset, int64_t bytes);
+// The end of the highest claim since the last ResetBuffers, and of the space that lies beyond it.
+ASCSIM_API int64_t HighWater(Memory memory);
+ASCSIM_API int64_t StackEnd(Memory memory);
 // The first byte that dynamic allocation may use. Arrays declared in the buffer lie below it.
 ASCSIM_API int64_t& StaticBytes(Memory memory);
 

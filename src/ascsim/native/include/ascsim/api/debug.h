@@ -1,0 +1,67 @@
+// printf, assertions and DumpTensor.
+#pragma once
+
+#include <stdio.h>
+
+#include "ascsim/api/tensor.h"
+#include "ascsim/core/print.h"
+
+#if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
+#define ASCSIM_DUMPS false
+#else
+#define ASCSIM_DUMPS true
+#endif
+
+// A better match than C's own, which would misread half and bfloat16_t.
+template <typename First, typename... Rest>
+int printf(const char* fmt, First first, Rest... rest) {
+    if (!ascsim::running.onDevice)
+        return fprintf(stdout, fmt, ascsim::Promoted(first), ascsim::Promoted(rest)...);
+    return ASCSIM_DUMPS ? ascsim::Print(fmt, {first, rest...}) : 0;
+}
+
+#define ascendc_assert(expr, ...) ((expr) ? void() : ::ascsim::Assertion({}, #expr, ##__VA_ARGS__))
+#undef assert
+#ifdef NDEBUG
+#define assert(...) void()
+#else
+#define assert ascendc_assert
+#endif
+
+#ifndef ASSERT
+#define ASSERT(...) ((__VA_ARGS__) ? void() : ::ascsim::DebugAssertion(#__VA_ARGS__))
+#endif
+// The second argument is what CPU debugging would log.
+#define ASCENDC_ASSERT(cond, ...) ((cond) ? void() : ::ascsim::DebugAssertion(#cond))
+#define ASCENDC_DEBUG_ASSERT ASCENDC_ASSERT
+#define KERNEL_LOG(level, ...) void()
+
+namespace AscendC {
+
+using ::printf;
+
+template <typename... Arguments>
+void PRINTF(const char* fmt, Arguments... arguments) {
+    if (ASCSIM_DUMPS) ascsim::Print(fmt, {arguments...});
+}
+
+[[noreturn]] inline void Trap(ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::Stop("crash/trap");
+}
+
+template <template <typename> class Tensor, typename T>
+void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize,
+                const ShapeInfo& shapeInfo = {}, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    if (ASCSIM_DUMPS) ascsim::Dump(tensor.View(), ascsim::kDType<T>, desc, dumpSize, shapeInfo);
+}
+
+template <template <typename> class Tensor, typename T>
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize,
+                     ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    DumpTensor(tensor[countOff], index, dumpSize);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,42 @@
+#include "ascsim/core/numbers.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace platform_ascendc {
+
+using ascsim::Memory;
+
+uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum,
+                                            uint32_t aivCoreNum) const {
+    if (aicCoreNum == 0 || aicCoreNum > aivCoreNum) return sliceNum;
+    return ascsim::CeilDivide(sliceNum, aivCoreNum / aicCoreNum);
+}
+
+void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
+    const ascsim::Chip& chip = ascsim::ThisChip();
+    const int64_t sizes[] = {
+        chip.Capacity(Memory::kL0A),
+        chip.Capacity(Memory::kL0B),
+        chip.Capacity(Memory::kL0C),
+        chip.Capacity(Memory::kL1) - chip.messageBytes,
+        chip.l2Bytes,
+        chip.Capacity(Memory::kUB) - chip.messageBytes - static_cast<int64_t>(reservedUbBytes_),
+        chip.Capacity(Memory::kGM),
+        chip.Capacity(Memory::kFB),
+        chip.Capacity(Memory::kBT),
+    };
+    const auto index = static_cast<size_t>(memType);
+    size = index < sizeof sizes / sizeof *sizes ? sizes[index] : 0;
+}
+
+void PlatformAscendC::GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const {
+    bwSize = memType == CoreMemType::L2    ? ascsim::ThisChip().l2Rate
+             : memType == CoreMemType::HBM ? ascsim::ThisChip().hbmRate
+                                           : 0;
+}
+
+PlatformAscendC* PlatformAscendCManager::GetInstance(const char*) {
+    static PlatformAscendC platform(nullptr);
+    return &platform;
+}
+
+}  // namespace platform_ascendc
