@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -239,7 +239,15 @@ def load(
     if not isinstance(timeout, numbers.Real) or not timeout > 0:
         raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
     folders = [include_dirs] if isinstance(include_dirs, str | Path) else include_dirs
-    all_flags = ["-g", "-fvisibility=hidden", *define_flags(defines or {}, folders), *flags]
-    options = Options(find_chip(soc).arch).with_flags(all_flags)
-    chip = find_chip(soc or options.arch.name)
-    return Program(Path(source), options, Settings(chip, check, timeout))
+    all_flags = [*define_flags(defines or {}, folders), *flags]
+    settings = Settings(None if soc is None else find_chip(soc), check, timeout)
+    return load_with(Path(source), all_flags, settings)
+
+
+def load_with(source: Path, flags: Iterable[str], settings: Settings) -> Program:
+    options = Options(find_chip(settings.chip).arch).with_flags(
+        ["-g", "-fvisibility=hidden", *flags]
+    )
+    return Program(
+        source, options, replace(settings, chip=find_chip(settings.chip or options.arch.name))
+    )

@@ -22,11 +22,15 @@ class Interrupted(KeyboardInterrupt):
 
 
 def _observe(
-    command: Sequence[str], environment: Mapping[str, str], settings: Settings, output: int | None
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    settings: Settings,
+    output: int | None = None,
+    folder: Path | None = None,
 ) -> Outcome:
     with Session(settings) as session:
         ending = run_command(
-            command, {**environment, **session.environment}, settings.timeout, output
+            command, {**environment, **session.environment}, settings.timeout, output, folder
         )
         code = ending.code if ending.code >= 0 else 128 - ending.code  # as a shell has it
         outcome = analyse(session.read(ending), settings, find_chip(settings.chip), code)
@@ -41,11 +45,13 @@ def run_program(
     flags: Sequence[str],
     settings: Settings,
     output: int | None = None,
+    folder: Path | None = None,
 ) -> Outcome:
     """Builds a program that has a `main` and runs it. `flags` are as `bisheng` takes them."""
     options = Options(find_chip(settings.chip).arch).with_flags(flags)
     try:
-        return _observe([str(build_program(sources, options)), *arguments], {}, settings, output)
+        command = [str(build_program(sources, options)), *arguments]
+        return _observe(command, {}, settings, output, folder)
     except BuildError as error:
         return Outcome(find_chip(settings.chip or options.arch.name), findings=error.findings)
 
@@ -54,6 +60,6 @@ def run_with_cann(command: Sequence[str], flags: Sequence[str], settings: Settin
     """Runs any command, with ascsim standing in for CANN. `flags` go to every build under it."""
     try:
         environment = cann_environment() | {"ASCSIM_FLAGS": json.dumps(flags)}
-        return _observe(command, environment, settings, None)
+        return _observe(command, environment, settings)
     except BuildError as error:
         return Outcome(find_chip(settings.chip), findings=error.findings)

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,6 +95,14 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     )
     flat.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
     return flat
+
+
+def split_arguments(words: list[str]) -> tuple[list[Path], list[str]]:
+    """`SOURCE... -- ARGS`. The parser drops the `--`, so this counts what followed it."""
+    arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
+    if len(arguments) == len(words):
+        raise typer.BadParameter("name a source file before `--`")
+    return [Path(word) for word in words[: len(words) - len(arguments)]], arguments
 
 
 def finish(options: RunOptions, work: Callable[[], Outcome]) -> NoReturn:

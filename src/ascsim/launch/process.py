@@ -4,13 +4,16 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from ascsim.findings import BuildError
 from ascsim.launch.session import Ending
 from ascsim.rules import finding
 
 _GRACE_SECONDS = 1.0
+_children: dict[int, subprocess.Popen[bytes]] = {}  # by the thread that waits for each
 
 
 def stop(process: subprocess.Popen[bytes]) -> None:
@@ -25,17 +28,35 @@ def stop(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
 
+@contextlib.contextmanager
+def waiting_for(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """Lets `stop_children_of` find a process. Ctrl-C reaches only the main thread."""
+    _children[threading.get_ident()] = process
+    try:
+        yield
+    finally:
+        del _children[threading.get_ident()]
+
+
+def stop_children_of(threads: Iterable[int]) -> None:
+    for thread in threads:
+        if process := _children.get(thread):
+            stop(process)
+
+
 def run_command(
     command: Sequence[str],
     environment: Mapping[str, str],
     timeout: float,
     output: int | None = None,
+    folder: Path | None = None,
 ) -> Ending:
     """Its output passes through, or goes to the descriptor `output`."""
     try:
         process = subprocess.Popen(
             command,
             env={**os.environ, **environment},
+            cwd=folder,
             stdout=output,
             stderr=output,
             start_new_session=True,
@@ -45,7 +66,8 @@ def run_command(
         raise BuildError([finding("build/start", text=text)]) from None
     timed_out = interrupted = False
     try:
-        process.wait(timeout)
+        with waiting_for(process):
+            process.wait(timeout)
     except subprocess.TimeoutExpired:
         timed_out = True
     except KeyboardInterrupt:

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ascsim.findings import BuildError
-from ascsim.launch.process import stop
+from ascsim.launch.process import stop, waiting_for
 from ascsim.launch.session import Ending, Session
 from ascsim.rules import finding
 from ascsim.toolchain.runtime import build_runtime
@@ -73,7 +73,8 @@ class Worker:
         self._process.stdin.write(b"".join(os.fsencode(str(field)) + b"\0" for field in fields))
         replies = select.poll()
         replies.register(self._replies, select.POLLIN)
-        answered = bool(replies.poll(1000 * session.settings.timeout))
+        with waiting_for(self._process):
+            answered = bool(replies.poll(1000 * session.settings.timeout))
         if answered and os.read(self._replies, 8):
             self.reusable = True
             return Ending(0)
