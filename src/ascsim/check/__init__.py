@@ -1,10 +1,26 @@
 """Trace -> findings. Each module holds one family of rules."""
 
+from collections.abc import Iterator
+
 from ascsim.check import memory, parameters, sync
+from ascsim.check.races import races
+from ascsim.check.replay import replay
 from ascsim.findings import Finding, merge
 from ascsim.launch.trace import Trace
 
-_CHECKS = (memory.alignment, memory.capacity, parameters.types, sync.deadlocks)
+
+def _ordering(trace: Trace) -> Iterator[Finding]:
+    replayed = replay(trace)
+    if len(replayed.stuck):  # whatever else is out of order may follow from this
+        yield from sync.deadlocks(trace, replayed)
+        return
+    yield from sync.flags(trace, replayed)
+    yield from sync.cross_core(trace)
+    if trace.completed:
+        yield from races(trace, replayed.order)
+
+
+_CHECKS = (memory.alignment, memory.capacity, parameters.types, _ordering)
 
 
 def check(trace: Trace) -> list[Finding]:

@@ -1,11 +1,11 @@
 """One finding per cause, however many records show it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ascsim.findings import Finding
+from ascsim.findings import Finding, Location
 from ascsim.launch.trace import Trace
 from ascsim.rules import finding
 
@@ -18,6 +18,29 @@ def by_site(trace: Trace, records: NDArray[np.intp]) -> Iterator[tuple[int, int]
     return iter(sorted(zip(firsts.tolist(), counts.tolist(), strict=True)))
 
 
-def finding_at(trace: Trace, record: int, rule: str, count: int, **facts: object) -> Finding:
+def finding_at(
+    trace: Trace,
+    record: int,
+    rule: str,
+    count: int,
+    related: Iterable[Location] = (),
+    /,
+    **facts: object,
+) -> Finding:
     site = trace.site(record)
-    return finding(rule, [site.location], count, api=site.api, core=trace.core(record), **facts)
+    places = [site.location, *related]
+    return finding(rule, places, count, api=site.api, core=trace.core(record), **facts)
+
+
+def findings_at(
+    trace: Trace, records: NDArray[np.intp], rule: str, facts: Callable[[int], dict[str, object]]
+) -> Iterator[Finding]:
+    """A finding per site among `records`, with the `facts` of its first."""
+    for position, count in by_site(trace, records):
+        yield finding_at(trace, records[position], rule, count, **facts(records[position]))
+
+
+def having(trace: Trace, field: str, value: object = True) -> NDArray[np.bool_]:
+    """For each record: whether its row of the instruction table has this value in this field."""
+    by_site = [row is not None and getattr(row, field) == value for row in trace.instructions]
+    return np.asarray(np.array(by_site, bool)[trace.records["site"]])

@@ -1,23 +1,139 @@
-"""Waits that can never end."""
+"""Waits that can never end, and flags that are not used in pairs."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from ascsim.check.grouping import by_site, finding_at
+from ascsim.check.footprints import Ints
+from ascsim.check.grouping import by_site, finding_at, findings_at
+from ascsim.check.replay import Replay
 from ascsim.findings import Finding
 from ascsim.isa.records import Kind, Pipe
 from ascsim.launch.trace import Trace
+from ascsim.rules import finding
 
 
-def deadlocks(trace: Trace) -> Iterator[Finding]:
-    if not trace.completed:
-        return
+def _event(trace: Trace, record: int) -> str:
+    source, target, event, _ = trace.records["args"][record]
+    return f"{Pipe(source).name}_{Pipe(target).name} with id {event}"
+
+
+def _awaited(trace: Trace, record: int) -> str:
+    row = trace.instructions[trace.records["site"][record]]
+    args = dict(zip(row.args if row else (), trace.records["args"][record], strict=False))
+    if "event_id" in args:
+        return _event(trace, record)
+    return f"cross-core flag {args['flag_id']}" if args.get("mode", -1) >= 0 else "its signal"
+
+
+def _blockers(trace: Trace, replay: Replay) -> dict[int, tuple[int, int] | None]:
+    """For each stuck wait: the release that it lacks, and the stuck wait that holds that back."""
     records = trace.records
-    waits = trace.where("WaitFlag")
-    released = records["work"][records["kind"] == Kind.RELEASE]
-    stuck = waits[~np.isin(records["work"][waits], released)]
-    for position, count in by_site(trace, stuck):
-        source, target, event, _ = records["args"][stuck[position]]
-        reason = f"nothing sets {Pipe(source).name}_{Pipe(target).name} with id {event}"
-        yield finding_at(trace, stuck[position], "deadlock/flag", count, reason=reason)
+    pending = records["kind"] == Kind.RELEASE
+    pending[replay.order] = False
+    releases = np.flatnonzero(pending & np.isin(records["work"], records["work"][replay.stuck]))
+    lacking = dict(zip(records["work"][releases].tolist(), releases.tolist(), strict=True))
+    blockers: dict[int, tuple[int, int] | None] = dict.fromkeys(replay.stuck.tolist())
+    for wait in blockers:
+        if (release := lacking.get(int(records["work"][wait]))) is not None:
+            ahead = replay.stuck[records["core"][replay.stuck] == records["core"][release]]
+            on_its_pipe = ahead[records["pipe"][ahead] == records["pipe"][release]]
+            blockers[wait] = release, int([*on_its_pipe, *ahead][0])
+    return blockers
+
+
+def deadlocks(trace: Trace, replay: Replay) -> Iterator[Finding]:
+    """Reports the waits that block first, and lists those that stand behind them."""
+    blockers = _blockers(trace, replay)
+    roots = []
+    for wait in blockers:
+        chain = [wait]
+        while (blocker := blockers[chain[-1]]) and blocker[1] not in chain:
+            chain.append(blocker[1])
+        roots.append(min(chain[chain.index(blocker[1]) :]) if blocker else chain[-1])
+    firsts, sites = np.unique(roots).astype(np.int64), trace.records["site"]
+    for position, count in by_site(trace, firsts):
+        root = int(firsts[position])
+        behind = replay.stuck[sites[roots] == sites[root]]
+        behind = behind[sites[behind] != sites[root]]
+        reason = f"nothing sets {_awaited(trace, root)}"
+        if blocker := blockers[root]:
+            line = trace.site(blocker[0]).location.line
+            reason = f"{_awaited(trace, root)} is set only after this wait, at line {line}"
+        others = [int(behind[position]) for position, _ in by_site(trace, behind)]
+        reason += "".join(
+            f"; {Pipe(trace.records['pipe'][other]).name} of {trace.core(other)} then waits for "
+            f"{_awaited(trace, other)} at line {trace.site(other).location.line}"
+            for other in others
+        )
+        site = trace.site(root)
+        places = [site.location, *(trace.site(other).location for other in others)]
+        yield finding(
+            "deadlock/flag", places, count, api=site.api, core=trace.core(root), reason=reason
+        )
+
+
+def _set_twice(trace: Trace, uses: Ints) -> tuple[Ints, Ints]:
+    """Among uses of event ids, the sets that directly follow another of that id, and those."""
+    records = trace.records[uses]
+    block = np.searchsorted(
+        np.sort(_by_core(trace, trace.where("BlockStart"))), _by_core(trace, uses)
+    )
+    flag = block * 2**24 + records["args"][:, :3] % 256 @ [2**16, 2**8, 1]
+    order = np.argsort(flag, kind="stable")
+    is_set = records["kind"][order] == Kind.RELEASE
+    again = np.flatnonzero((np.diff(flag[order]) == 0) & is_set[1:] & is_set[:-1])
+    return uses[order[again + 1]], uses[order[again]]
+
+
+def _by_core(trace: Trace, records: Ints) -> Ints:
+    return trace.records["core"][records].astype(np.int64) * len(trace.records) + records
+
+
+def _pairs(trace: Trace, rule: str, later: Ints, earlier: Ints) -> Iterator[Finding]:
+    for position, count in by_site(trace, later):
+        record, other = later[position], trace.site(earlier[position])
+        facts = {"event": _event(trace, record), "other_api": other.api}
+        yield finding_at(trace, record, rule, count, [other.location], **facts)
+
+
+def flags(trace: Trace, replay: Replay) -> Iterator[Finding]:
+    records, by_hand = trace.records, trace.where("SetFlag", "WaitFlag")
+    if not len(by_hand):
+        return
+    is_set = records["kind"][by_hand] == Kind.RELEASE
+    sets, waits = by_hand[is_set], by_hand[~is_set]
+    doubled, firsts = _set_twice(trace, by_hand)
+    yield from _pairs(trace, "sync/double-set", doubled, firsts)
+
+    def described(record: int) -> dict[str, object]:
+        return {"event": _event(trace, record)}
+
+    yield from findings_at(trace, np.intersect1d(replay.early, waits), "sync/early-wait", described)
+    if trace.completed:
+        left = sets[~np.isin(records["work"][sets], records["work"][waits])]
+        left = left[~np.isin(records["site"][left], records["site"][np.append(doubled, firsts)])]
+        yield from findings_at(trace, left, "sync/unpaired-set", described)
+    if trace.chip.arch.number == 2201 and not len(doubled):  # dav-3510's queues use mutexes
+        queued = trace.where("EnQue", "DeQue", "FreeTensor", "AllocTensor")
+        later, earlier = _set_twice(trace, np.union1d(by_hand, queued))
+        clash = np.isin(later, sets) != np.isin(earlier, sets)
+        yield from _pairs(trace, "sync/event-id-clash", later[clash], earlier[clash])
+
+
+def cross_core(trace: Trace) -> Iterator[Finding]:
+    records, sets = trace.records, trace.where("CrossCoreSetFlag")
+    if not trace.signals:
+        firsts = trace.where("CrossCoreSetFlag", "SyncAllArrive")[:1]
+        yield from findings_at(trace, firsts, "sync/kernel-type", lambda _: {})
+    if not trace.completed or not len(sets):
+        return
+    tokens = records["work"][sets]
+    waits = np.bincount(records["work"][records["kind"] == Kind.ACQUIRE], None, tokens.max() + 1)
+    _, flag_id, _, waiters = records["args"][sets].T
+    lonely = waits[tokens] < waiters
+    rule = "sync/cross-core-hang" if trace.chip.arch.number == 3510 else "sync/cross-core-unpaired"
+    for position, count in by_site(trace, sets[lonely]):
+        index = np.flatnonzero(lonely)[position]
+        facts = {"flag": flag_id[index], "waits": waits[tokens[index]], "waiters": waiters[index]}
+        yield finding_at(trace, sets[index], rule, count, **facts)

@@ -94,6 +94,9 @@ RECORD = np.dtype(
         ("work", "u4"),  # in the instruction's own unit; the token of a RELEASE or ACQUIRE
         ("calls", "u4"),  # API calls that the scalar unit made since its last record
         ("args", "i4", 4),  # named by the instruction table
+        ("call", "u4"),  # numbers the user's API calls on this core; one may make many records
+        ("raw", "u1"),  # no operand is a tensor, so the vendor's compiler adds no synchronisation
+        ("restates", "u1"),  # the GM that it overwrote, of this launch's own, kept its values
     ],
     align=True,
 )

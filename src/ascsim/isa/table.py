@@ -1,8 +1,11 @@
 """The rows that the instruction table is made of."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ascsim.chips import Memory
 from ascsim.isa.records import DType, Pipe
@@ -23,6 +26,14 @@ class Flow(IntEnum):
 
     EACH = 0  # in order and in proportion: a copy, a map, a reduction by groups, a broadcast
     OWN = auto()  # the destination starts out initialised, and the instruction marks the rest
+
+
+class Cache(IntEnum):
+    """What an instruction has to do with its core's scalar data cache."""
+
+    NONE = 0
+    USES = auto()  # its accesses to GM go through it
+    CLEANS = auto()  # writes back and drops the lines that it reads, or all if it reads none
 
 
 def dtypes(names: str) -> frozenset[DType]:
@@ -46,6 +57,10 @@ class Instruction:
     # Bytes that an operand's address must be a multiple of, where that is not the buffer's rule.
     alignment: Mapping[Memory, int] = field(default_factory=dict, hash=False)
     args: tuple[str, ...] = ()  # what the record's `args` hold
+    cache: Cache = Cache.NONE
+    # From a row of `args` per record: whether the hardware orders it with others like it on its
+    # pipe, so that they need no PipeBarrier.
+    in_order: Callable[[NDArray[np.int32]], NDArray[np.bool_]] | None = None
 
     def types(self, arch: int) -> frozenset[DType]:
         return {2201: self.on_2201, 3510: self.on_3510}[arch]

@@ -2,15 +2,15 @@
 
 from ascsim.chips import Memory
 from ascsim.isa.records import Pipe
-from ascsim.isa.table import Family, Instruction
+from ascsim.isa.table import Cache, Family, Instruction
 
 _UNALIGNED = dict.fromkeys(Memory, 1)
 
 FAMILY = Family(
     instructions=(
         # One record stands for a strided run of accesses from one line; `work` counts them.
-        Instruction("ScalarLoad", Pipe.S, alignment=_UNALIGNED),
-        Instruction("ScalarStore", Pipe.S, alignment=_UNALIGNED),
+        Instruction("ScalarLoad", Pipe.S, alignment=_UNALIGNED, cache=Cache.USES),
+        Instruction("ScalarStore", Pipe.S, alignment=_UNALIGNED, cache=Cache.USES),
         Instruction("BlockStart", Pipe.ALL, args=("block", "sub_block")),
         Instruction("BlockEnd", Pipe.ALL),
     )

@@ -8,4 +8,9 @@ namespace ascsim {
 // False if touching them would harm the simulator itself.
 bool Describe(const View& view, Mode mode, Access& access);
 
+// Whether it came from a pointer, not from a tensor.
+inline bool IsRaw(const View& view) {
+    return !(view.memory == Memory::kGM ? view.begin : view.end);
+}
+
 }  // namespace ascsim

@@ -31,14 +31,15 @@ Issued Issue(const Opcode& op, Views writes, Views reads, const Detail& detail) 
 
     static std::vector<Access> accesses;
     accesses.clear();
-    bool safe = true;
+    bool safe = true, raw = true;
     for (const auto& [views, mode] : {std::pair{writes, Mode::kWRITE}, {reads, Mode::kREAD}}) {
         for (const View& view : views) {
             if (!view.Empty()) safe &= Describe(view, mode, accesses.emplace_back());
+            raw &= IsRaw(view);
         }
     }
     if (!safe) return {false, false};
-    Emit(Kind::kWORK, op.pipe, op, detail);
+    Emit(Kind::kWORK, op.pipe, op, detail).raw = raw;
     for (const Access& access : accesses) Append(access);
     return {true, Checking() && Propagate(op, writes, reads)};
 }

@@ -27,6 +27,8 @@ struct Run {
     uint32_t siteId;
     Access done;                 // whole rows; extent[1] counts them
     int64_t start, step, count;  // the row in progress
+    uint32_t call = running.call;
+    bool raw = false;
 };
 
 constexpr int kMostRuns = 16;
@@ -38,7 +40,10 @@ void WriteOut(Run& run) {
     const uint32_t calls = running.calls;
     const int64_t work = int64_t{run.done.extent[0]} * run.done.extent[1];
     // `work` accounts for these calls. The others stay for the next record.
-    Append(Kind::kWORK, Pipe::kS, run.siteId, {DType::kNone, DType::kNone, work}).calls = 0;
+    Record& record = Append(Kind::kWORK, Pipe::kS, run.siteId, {DType::kNone, DType::kNone, work});
+    record.calls = 0;
+    record.call = run.call;
+    record.raw = run.raw;
     running.calls = calls > work ? calls - work : 0;
     Append(run.done);
     run.done.extent[1] = 0;
@@ -92,6 +97,7 @@ Run* Start(const View& view, Mode mode) {
     }
     run.siteId = SiteId(mode == Mode::kREAD ? &op::ScalarLoad : &op::ScalarStore);
     run.done.extent[1] = 0;
+    run.raw = IsRaw(view);
     return &(runs[open++] = run);
 }
 

@@ -97,7 +97,10 @@ Record& Append(Kind kind, Pipe pipe, uint32_t site, const Detail& detail) {
              site,
              static_cast<uint32_t>(detail.work),
              running.calls,
-             {detail.args[0], detail.args[1], detail.args[2], detail.args[3]}};
+             {detail.args[0], detail.args[1], detail.args[2], detail.args[3]},
+             running.call,
+             0,
+             0};
     running.calls = 0;
     return *last;
 }

@@ -30,6 +30,7 @@ struct Running {
     const char* api = "";
     int depth = 0;
     uint32_t calls = 0;
+    uint32_t call = 0;  // counts outermost calls
 };
 extern ASCSIM_API Running running;
 
@@ -42,6 +43,7 @@ public:
         if (running.depth++ == 0) {
             running.site = site;
             running.api = api;
+            ++running.call;
         }
     }
     ~Call() { --running.depth; }

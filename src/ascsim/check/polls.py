@@ -1,0 +1,93 @@
+"""Tells a spin-wait on global memory from a read that merely races.
+
+A spin-wait whose flag is set already reads it once, like any other read, so the trace alone cannot
+show it. The source can: the read lies in a loop that ends on a value that the loop loads.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ascsim.findings import Location
+from ascsim.isa.records import Kind, Pipe
+from ascsim.launch.trace import Trace
+from ascsim.report.source import source_lines
+
+_NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_LOADS = re.compile(r"\w\s*[(\[]|>\s*\(|(^|[!=<>&|(])\s*\*")  # a call, an index or a dereference
+_CLOSER = {"(": ")", "{": "}"}
+_STEPS_TO_SCALAR = 4  # a copy, perhaps a little arithmetic, and then the scalar load
+
+
+def _past(code: str, start: int) -> int:
+    """Where the bracket or the simple statement at `start` ends."""
+    start += len(code[start:]) - len(code[start:].lstrip())
+    if (opener := code[start : start + 1]) not in _CLOSER:
+        return code.find(";", start) + 1 or len(code)
+    depth = 0
+    for bracket in re.compile(f"[{opener}{_CLOSER[opener]}]").finditer(code, start):
+        depth += 1 if bracket[0] == opener else -1
+        if not depth:
+            return bracket.end()
+    return len(code)
+
+
+def _ends_on_data(condition: str, body: str) -> bool:
+    assigned = set(re.findall(r"(\w+)\s*[&|]?=(?!=)", body))
+    endless = condition.strip() in ("", "true", "1")
+    return bool(
+        _LOADS.search(condition)
+        or assigned & set(re.findall(r"\w+", condition))
+        or (endless and re.search(r"\b(break|return)\b", body))
+    )
+
+
+def _waiting_loops(code: str) -> Iterator[tuple[int, int]]:
+    for loop in re.finditer(r"\b(?:(while|for)\s*(?=\()|do\b)", code):
+        middle = _past(code, loop.end())
+        if loop[1]:
+            end = _past(code, middle)
+            condition, body = code[loop.end() + 1 : middle - 1], code[middle:end]
+        else:
+            opening = code.find("(", middle)
+            end = _past(code, max(opening, middle))
+            condition, body = code[opening + 1 : end - 1], code[loop.end() : middle]
+        if loop[1] == "for":
+            clauses = condition.split(";")
+            if len(clauses) != 3 or (
+                clauses[1].strip() and re.search(r"\+\+|--|[+-]=", clauses[2])
+            ):
+                continue  # it counts
+            condition, body = clauses[1], body + clauses[2]
+        if _ends_on_data(condition, body):
+            yield loop.start(), end
+
+
+def _in_waiting_loop(location: Location) -> bool:
+    """Whether the line is in such a loop, or in a function that one calls."""
+    text = "\n".join(source_lines(location.file))
+    code = _NOT_CODE.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+    def holds(start: int, end: int) -> bool:
+        return code.count("\n", 0, start) < location.line <= code.count("\n", 0, end) + 1
+
+    loops = list(_waiting_loops(code))
+    called = {name for a, b in loops for name in re.findall(r"(\w+)\s*[<(]", code[a:b])}
+    for name in called - {"if", "for", "while", "switch", "constexpr"}:
+        for function in re.finditer(rf"\b{name}\s*\([^;{{}}]*\)[\w\s]*(?={{)", code):
+            loops.append((function.start(), _past(code, function.end())))
+    return any(holds(*loop) for loop in loops)
+
+
+def _reaches_scalar(trace: Trace, record: int) -> bool:
+    later = trace.records[record : record + 256]
+    work = later[(later["core"] == later["core"][0]) & (later["kind"] == Kind.WORK)]
+    # Loads through raw pointers are not traced, so a flag to the scalar unit counts too.
+    waits = (later["kind"] != Kind.WORK) & np.isin(later["pipe"], (Pipe.S, Pipe.ALL))
+    return bool((work["pipe"][:_STEPS_TO_SCALAR] == Pipe.S).any() or waits[:_STEPS_TO_SCALAR].any())
+
+
+def is_poll(trace: Trace, record: int) -> bool:
+    """Whether this read of GM is a spin-wait's."""
+    return _reaches_scalar(trace, record) and _in_waiting_loop(trace.site(record).location)
