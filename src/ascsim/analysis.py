@@ -7,7 +7,7 @@ from ascsim.chips import Chip
 from ascsim.findings import Finding, errors, merge
 from ascsim.launch.session import Recording, Settings
 from ascsim.launch.trace import Trace
-from ascsim.timing import PIPE_NAMES, Timeline, predict
+from ascsim.timing import PIPE_NAMES, Timeline, parameters_for, predict
 
 
 class Launch:
@@ -21,7 +21,10 @@ class Launch:
         unchecked = [] if trace.completed else merge(trace.faults)
         self.findings = check(trace) if settings.check else unchecked
         ends = trace.completed and not any(f.category == "deadlock" for f in self.findings)
-        self._timeline: Timeline | None = predict(trace) if ends else None
+        self._timeline: Timeline | None = None
+        if ends:
+            parameters = parameters_for(trace.chip, settings.params)
+            self._timeline = predict(trace, parameters, settings.cold_l2)
 
     @property
     def task_us(self) -> float:

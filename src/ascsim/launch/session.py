@@ -25,6 +25,9 @@ class Settings:
     chip: Chip | None = None  # None leaves it to the architecture of the build
     check: bool = True
     timeout: float = DEFAULT_TIMEOUT
+    timing_only: bool = False  # skips data movement and arithmetic
+    cold_l2: bool = False
+    params: Path | None = None  # a file that overrides the timing model's parameters
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ class Session:
         return {
             "ASCSIM_SESSION": str(self.folder),
             "ASCSIM_SOC": self.settings.chip.name if self.settings.chip else "",
-            "ASCSIM_CHECK": str(int(self.settings.check)),
+            "ASCSIM_CHECK": str(int(self.settings.check and not self.settings.timing_only)),
+            "ASCSIM_TIMING_ONLY": str(int(self.settings.timing_only)),
             "ASCSIM_TRACE_MIB": os.environ.get("ASCSIM_TRACE_MIB", ""),
         }
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ascsim.isa.records import PIPES, Pipe
 from ascsim.launch.trace import Trace
+from ascsim.timing.parameters import Parameters
 
 # As the vendor's profiler calls them.
 PIPE_NAMES = {
@@ -23,13 +24,31 @@ PIPE_NAMES = {
 
 @dataclass(eq=False)
 class Timeline:
-    """All times are microseconds from the start of the task."""
+    """All times are microseconds from the start of the task.
+
+    The records of one pipe do not overlap: one that is queued behind another starts when that ends.
+    """
 
     trace: Trace
     start: NDArray[np.float64]  # of each record, on its pipe
     end: NDArray[np.float64]
     busy: NDArray[np.float64]  # [core, pipe]
     task_us: float
+    issue_us: NDArray[np.float64]  # of each record: the scalar unit's work that leads to it
+    conflict_us: NDArray[np.float64]  # of each record: the part of its time lost to bank conflicts
+    l2_hit_bytes: NDArray[np.float64]  # of each copy to or from GM
+    core_start: NDArray[np.float64]
+    core_end: NDArray[np.float64]
+    parameters: Parameters
+
+    @functools.cached_property
+    def coarse(self) -> list[str]:
+        """What ran whose time is only a rough estimate."""
+        rows = self.trace.instructions
+        if not any(row and row.coarse for row in rows):
+            return []
+        used = np.flatnonzero(np.bincount(self.trace.records["site"]))
+        return sorted({row.coarse for site in used if (row := rows[site]) and row.coarse})
 
     @functools.cached_property
     def pipe_us(self) -> dict[str, float]:

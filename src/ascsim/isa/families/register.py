@@ -21,6 +21,7 @@ VECTOR_FUNCTION = Instruction(
     flow=Flow.OWN,
     alignment={Memory.UB: 1},
     args=("compute", "load", "store", "latency"),
+    cycles=lambda trace, records: trace.records["work"][records],
 )
 
 FAMILY = Family(instructions=(VECTOR_FUNCTION,))

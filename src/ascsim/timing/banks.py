@@ -1,0 +1,125 @@
+"""UB banks: the cycles that a repeat needs to fetch and store its 32-byte blocks."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascsim.chips import DAV_2201, Architecture
+from ascsim.isa.records import ACCESS, Mode
+from ascsim.timing.columns import Floats, Ints, product
+from ascsim.timing.parameters import Parameters
+
+BLOCK = 32
+MOST_OPERANDS = 4
+_BLOCKS_PER_REPEAT = 8
+_SAMPLED = 16  # repeats; the pattern of groups recurs after that many
+_PORTS = 16  # blocks that UB can serve in a cycle, on both architectures
+_ABSENT = -1
+
+
+class Operand(NamedTuple):
+    """A vector operand as the API describes it. Strides are in blocks."""
+
+    address: int
+    block_stride: int = 1
+    repeat_stride: int = 8
+
+
+def group_of(arch: Architecture, address: Any) -> Any:
+    """The bank group of a UB address, or of an array of them."""
+    return address // BLOCK % arch.ub_bank_groups
+
+
+def bank_of(arch: Architecture, address: Any) -> Any:
+    """The bank, numbered as in the guide: its group, plus the groups times its place in that."""
+    place = address >> (16 if arch is DAV_2201 else 8)
+    return group_of(arch, address) + place % arch.ub_banks_per_group * arch.ub_bank_groups
+
+
+def _addresses(operands: NDArray[Any], repeats: Ints, present: NDArray[np.bool_]) -> Ints:
+    """The blocks of the first repeats, as [instruction, repeat, operand, block]."""
+    flat = operands.reshape(-1)
+
+    def each(column: NDArray[Any]) -> Ints:
+        return column.astype(np.int64).reshape(len(operands), 1, -1, 1)
+
+    per_run = np.maximum(1, -(-each(flat["run"]) // BLOCK))
+    total = per_run * each(product(flat) // np.maximum(1, flat["run"]))
+    count = repeats.reshape(-1, 1, 1, 1)
+    per_repeat = -(-total // count)
+    repeat, block = np.arange(_SAMPLED).reshape(-1, 1, 1), np.arange(_BLOCKS_PER_REPEAT)
+    serial = repeat * per_repeat + block
+    # What takes more blocks than a repeat has is a table, whose order the trace does not show.
+    used = each(present).astype(bool) & (per_repeat <= _BLOCKS_PER_REPEAT)
+    used = used & (block < per_repeat) & (serial < total)
+    rest, within = np.divmod(serial, per_run)
+    address = each(flat["offset"]) + within * BLOCK
+    for d in range(3):
+        rest, index = np.divmod(rest, np.maximum(1, each(flat["extent"][:, d])))
+        address = address + index * each(flat["stride"][:, d])
+    masks = np.unpackbits(np.ascontiguousarray(flat["mask"]).view(np.uint8), 1, bitorder="little")
+    for size in np.unique(flat["masked"][flat["masked"] > 1]).tolist():
+        lanes = masks[:, : _BLOCKS_PER_REPEAT * BLOCK // size]
+        selected = lanes.reshape(len(flat), _BLOCKS_PER_REPEAT, -1).any(axis=2)
+        selected |= (flat["masked"] != size)[:, None]
+        used &= selected.reshape(len(operands), 1, -1, _BLOCKS_PER_REPEAT)
+    return np.where(used, address // BLOCK * BLOCK, _ABSENT)
+
+
+def _per_bank(arch: Architecture, addresses: Ints) -> Ints:
+    """The distinct blocks in each bank, as [instruction, repeat, place in the group, group]."""
+    count, banks = len(addresses) * _SAMPLED, arch.ub_bank_groups * arch.ub_banks_per_group
+    blocks = np.sort(addresses.reshape(count, -1), axis=1)
+    fresh = np.diff(blocks, axis=1, prepend=_ABSENT) > 0  # equal addresses are served together
+    slots = np.arange(count)[:, None] * banks + bank_of(arch, blocks)
+    counts = np.bincount(slots[fresh], minlength=count * banks)
+    return counts.reshape(-1, _SAMPLED, arch.ub_banks_per_group, arch.ub_bank_groups)
+
+
+def access_cycles(
+    parameters: Parameters, operands: NDArray[Any], repeats: Ints, present: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
+    """Mean cycles per repeat of accesses laid out as [instruction, operand]: as they are placed,
+    and at best."""
+    arch = parameters.chip.arch
+    addresses = _addresses(operands, repeats, present)
+    is_read = (operands["mode"] == Mode.READ)[:, None, :, None]
+    reads = _per_bank(arch, np.where(is_read, addresses, _ABSENT))
+    writes = _per_bank(arch, np.where(is_read, _ABSENT, addresses))
+    group_reads, group_writes = reads.sum(axis=2), writes.sum(axis=2)
+    if arch is DAV_2201:
+        # A group serves one read and one write, but not in one bank. Writes lag by a repeat.
+        lagging = np.concatenate([np.zeros_like(writes[:, :1]), writes[:, :-1]], axis=1)
+        clash = (reads * lagging).any(axis=(2, 3))
+        placed = np.maximum(group_reads, group_writes).max(axis=2)
+        placed = np.maximum(placed, 1 + clash * parameters["vector.read_write_cycles"])
+        traffic = np.maximum(group_reads.sum(axis=2), group_writes.sum(axis=2))
+    else:
+        # A bank serves one access, and a group two reads, or a read and a write.
+        shared = np.maximum(-(-(group_reads + group_writes) // 2), group_writes)
+        placed = np.maximum(shared.max(axis=2), reads.max(axis=(2, 3)))
+        traffic = (group_reads + group_writes).sum(axis=2)
+    best = np.maximum(1, -(-traffic // _PORTS))
+    # Later repeats stand for the steady state, in which a write is always under way.
+    counted = np.arange(_SAMPLED) < repeats[:, None]
+    counted[:, 0] &= repeats <= _SAMPLED
+    placed_mean, best_mean = (
+        np.average(cycles, axis=1, weights=counted) for cycles in (np.maximum(placed, best), best)
+    )
+    return placed_mean, best_mean
+
+
+def pattern_cycles(
+    parameters: Parameters, dst: Operand, sources: Sequence[Operand], repeats: int = 64
+) -> float:
+    """Cycles per repeat that UB needs for one vector instruction with these operands."""
+    operands = np.zeros((1, 1 + len(sources)), ACCESS)
+    for row, (address, block, repeat) in zip(operands[0], [dst, *sources], strict=True):
+        row["offset"], row["run"] = address, BLOCK
+        row["extent"] = _BLOCKS_PER_REPEAT, repeats, 1
+        row["stride"] = block * BLOCK, repeat * BLOCK, 0
+    operands["mode"][0, 0] = Mode.WRITE
+    present = np.ones(operands.shape, bool)
+    return float(access_cycles(parameters, operands, np.array([repeats]), present)[0][0])

@@ -1,0 +1,53 @@
+"""Whole-trace arithmetic that several mechanisms share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascsim.isa.table import Instruction
+from ascsim.launch.trace import Trace
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def product(accesses: NDArray[Any]) -> Ints:
+    """The bytes of each access, masks aside."""
+    extent = accesses["extent"]
+    size: Ints = accesses["run"].astype(np.int64) * extent[:, 0] * extent[:, 1] * extent[:, 2]
+    return size
+
+
+def bounds(accesses: NDArray[Any]) -> tuple[Ints, Ints]:
+    """The first byte of each access, and the one after its last."""
+    low, high = accesses["offset"].copy(), accesses["offset"] + accesses["run"]
+    for d in range(3):
+        reach = (accesses["extent"][:, d].astype(np.int64) - 1) * accesses["stride"][:, d]
+        low += np.minimum(reach, 0)
+        high += np.maximum(reach, 0)
+    return low, high
+
+
+def fingerprint(*columns: NDArray[Any]) -> NDArray[np.uint64]:
+    """One number per row, which is equal for equal rows and quicker to sort."""
+    mixed = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        mixed = (mixed ^ mixed >> np.uint64(29) ^ column.astype(np.uint64)) * _MIXER
+    return mixed
+
+
+def by_site(trace: Trace, value: Callable[[Instruction], float]) -> Floats:
+    """A figure for each site, from its instruction."""
+    return np.array([value(row) if row else 0 for row in trace.instructions], np.float64)
+
+
+def by_record(trace: Trace, value: Callable[[Instruction], float]) -> Floats:
+    return by_site(trace, value).take(trace.records["site"])
+
+
+def sum_by(groups: NDArray[Any], values: NDArray[Any], count: int) -> Floats:
+    return np.bincount(groups, values, count).astype(np.float64, copy=False)

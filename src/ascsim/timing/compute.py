@@ -1,0 +1,133 @@
+"""How long an instruction that stays on its core holds its pipe: vector, Mmad and local copies."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascsim.chips import Memory
+from ascsim.isa.records import DType, Kind, Mode, Pipe
+from ascsim.launch.trace import Trace
+from ascsim.timing.banks import MOST_OPERANDS, access_cycles
+from ascsim.timing.columns import Floats, Ints, by_record, by_site, fingerprint, product, sum_by
+from ascsim.timing.parameters import WIDTHS, Parameters
+
+_REPEAT_BYTES = 256
+_FRACTAL = 16
+_BATCH = 4096  # access patterns whose banks are worked out at once
+_HF32 = 1  # in the flags of an Mmad
+
+_BITS = np.full(len(DType), 16)
+for _bits, _names in {
+    4: "int4b_t fp4x2_e2m1_t fp4x2_e1m2_t",
+    8: "bool int8_t uint8_t fp8_e4m3fn_t fp8_e5m2_t fp8_e8m0_t hifloat8_t",
+    32: "int32_t uint32_t float complex32",
+    64: "int64_t uint64_t double complex64",
+}.items():
+    _BITS[[DType[_name] for _name in _names.split()]] = _bits
+
+
+class Costs(NamedTuple):
+    """Cycles, for each record."""
+
+    held: Floats  # before its pipe can begin the next one
+    latency: Floats  # after that, until its result is there
+    conflict: Floats  # the part of `held` that is lost to bank conflicts
+
+
+def _repeat_cycles(trace: Trace, parameters: Parameters, records: NDArray[Any]) -> Floats:
+    def column(width: str) -> Floats:
+        def cycles(name: str) -> float:
+            return parameters[name] if name in parameters.table else 1
+
+        return by_site(trace, lambda row: cycles(f"repeat.{row.name}.{width}")).take(
+            records["site"]
+        )
+
+    return np.where(_BITS[records["dtype"]] < 32, *map(column, WIDTHS))
+
+
+def _bank_cycles(
+    trace: Trace, parameters: Parameters, records: NDArray[Any], repeats: Ints
+) -> tuple[Floats, Floats]:
+    """Cycles per repeat in UB, as placed and at best. Loops repeat a few patterns many times."""
+    present = np.arange(MOST_OPERANDS) < records["accesses"][:, None]
+    present &= (records["accesses"] <= MOST_OPERANDS)[:, None]
+    if not present.any():
+        return np.ones(len(records)), np.ones(len(records))
+    rows = np.where(present, records["first"][:, None] + np.arange(MOST_OPERANDS), 0)
+    used = trace.accesses[rows[present]]
+    marks = np.zeros(present.shape, np.uint64)
+    marks[present] = fingerprint(
+        *(used[name] for name in ("mode", "offset", "run")),
+        *(column for name in ("extent", "stride", "mask") for column in used[name].T),
+    )
+    _, firsts, pattern = np.unique(fingerprint(repeats, *marks.T), True, True)
+    results = []
+    for batch in np.split(firsts, range(_BATCH, len(firsts), _BATCH)):
+        operands = trace.accesses[rows[batch]]
+        in_ub = present[batch] & (operands["memory"] == Memory.UB)
+        results.append(access_cycles(parameters, operands, repeats[batch], in_ub))
+    placed, best = np.concatenate(results, axis=1)[:, pattern]
+    return placed, best
+
+
+def _vector(
+    trace: Trace, parameters: Parameters, records: NDArray[Any], written: Floats
+) -> tuple[Floats, Floats]:
+    # No instruction stores more than a repeat's bytes in a cycle, whatever unit its `work` has.
+    filled = np.ceil(written / _REPEAT_BYTES).astype(np.int64)
+    repeats = np.maximum(1, np.where(records["work"] > 0, records["work"], filled))
+    unit = _repeat_cycles(trace, parameters, records)
+    least = np.maximum(parameters["vector.least_cycles"], filled)
+    placed, best = (
+        np.maximum(least, repeats * np.maximum(unit, cycles))
+        for cycles in _bank_cycles(trace, parameters, records, repeats)
+    )
+    return placed, placed - best
+
+
+def mmad_cycles(
+    parameters: Parameters, dtype: Any, m: Any, n: Any, k: Any, hf32: Any = False
+) -> Any:
+    """The cycles of one product, or of arrays of them."""
+    k_step = parameters["mmad.k_bytes"] * 8 / _BITS[dtype]
+    k_step = np.where(
+        (dtype == DType.float) & np.logical_not(hf32), parameters["mmad.k_float"], k_step
+    )
+    steps = np.ceil(m / _FRACTAL) * np.ceil(n / _FRACTAL) * np.ceil(k / k_step)
+    return steps + parameters["mmad.call_cycles"]
+
+
+def _local_rates(parameters: Parameters) -> Floats:
+    names = (f"local.{memory.name}" for memory in Memory)
+    return np.array([parameters[n if n in parameters.table else "local.other"] for n in names])
+
+
+def compute_costs(trace: Trace, parameters: Parameters) -> Costs:
+    records, accesses, count = trace.records, trace.accesses, len(trace.records)
+    costs = Costs(np.zeros(count), np.zeros(count), np.zeros(count))
+    pipes = np.where(records["kind"] == Kind.WORK, records["pipe"], Pipe.S)
+    stored = product(accesses) * (accesses["mode"] != Mode.READ)
+
+    local = np.isin(pipes, [Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX])
+    moved = sum_by(trace.owners, stored / _local_rates(parameters)[accesses["memory"]], count)
+    costs.held[local] = moved[local] + parameters["local.call_cycles"]
+    costs.latency[local] = parameters["local.latency_cycles"]
+
+    at = np.flatnonzero(pipes == Pipe.M)
+    m, n, k, flags = records["args"][at].T
+    costs.held[at] = mmad_cycles(parameters, records["dtype"][at], m, n, k, flags & _HF32)
+    costs.latency[at] = parameters["mmad.latency_cycles"]
+
+    priced = by_record(trace, lambda row: row.cycles is not None) > 0
+    at = np.flatnonzero((pipes == Pipe.V) & ~priced)
+    written = sum_by(trace.owners, stored, count)[at]
+    costs.held[at], costs.conflict[at] = _vector(trace, parameters, records[at], written)
+    costs.latency[pipes == Pipe.V] = parameters["vector.latency_cycles"]
+
+    for row in {row for row in trace.instructions if row and row.cycles}:
+        at = trace.where(row.name)
+        if len(at) and row.cycles:
+            costs.held[at] = np.maximum(0, row.cycles(trace, at))
+    return costs

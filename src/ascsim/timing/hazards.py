@@ -1,0 +1,58 @@
+"""The waits that a program does not spell out: the compiler's, and the vector unit's own."""
+
+import numpy as np
+
+from ascsim.accelerate import Loop
+from ascsim.chips import DAV_2201, Memory
+from ascsim.isa.records import PIPES, Kind, Mode, Pipe
+from ascsim.launch.trace import Trace
+from ascsim.timing.columns import Ints, bounds
+
+_S, _V = int(Pipe.S), int(Pipe.V)
+_RECENT = 12  # accesses of one pipe that may still be in flight
+_OTHER_PIPES = (1 << PIPES) - 2
+
+
+@Loop
+def _depend(
+    record: Ints, core: Ints, pipe: Ints, low: Ints, high: Ints, writes: Ints, drains: Ints
+) -> None:
+    """Has a vector or scalar access drain each pipe that has a conflicting one in flight."""
+    streams = (core.max() + 1) * PIPES
+    recent = np.zeros((streams, _RECENT), np.int64)
+    counts, drained = np.zeros(streams, np.int64), np.zeros(streams, np.int64)
+    for new in range(len(record)):
+        awaited = PIPES if pipe[new] == _S else _V + 1 if pipe[new] == _V else 0
+        for other in range(_V, awaited):
+            stream = core[new] * PIPES + other
+            for age in range(min(counts[stream], _RECENT)):
+                old = recent[stream, (counts[stream] - 1 - age) % _RECENT]
+                if record[old] < drained[stream]:
+                    break
+                overlap = low[new] < high[old] and low[old] < high[new]
+                if overlap and (writes[new] or writes[old]) and record[old] != record[new]:
+                    drains[record[new]] |= 1 << other
+                    drained[stream] = record[new]
+        stream = core[new] * PIPES + pipe[new]
+        recent[stream, counts[stream] % _RECENT] = new
+        counts[stream] += 1
+
+
+def drained_pipes(trace: Trace) -> Ints:
+    """For each record, a bit for each pipe that must have finished its earlier work."""
+    records, accesses = trace.records, trace.accesses
+    pipes = records["pipe"].astype(np.int64)
+    drains = np.where(pipes == Pipe.ALL, _OTHER_PIPES, 1 << pipes)
+    drains *= records["kind"] == Kind.BARRIER
+    if trace.chip.arch is DAV_2201 and not trace.auto_sync:
+        return drains
+    in_ub, pipe = accesses["memory"] == Memory.UB, pipes[trace.owners]
+    if not (trace.auto_sync and (in_ub & (pipe == _S)).any()):
+        in_ub &= pipe == _V
+    at = np.flatnonzero(in_ub & (pipe < PIPES))
+    if len(at):
+        chosen, owners = accesses[at], trace.owners[at]
+        cores = records["core"][owners].astype(np.int64)
+        writes = (chosen["mode"] != Mode.READ).astype(np.int64)
+        _depend.sized(len(at))(owners, cores, pipe[at], *bounds(chosen), writes, drains)
+    return drains

@@ -1,0 +1,102 @@
+"""Joins the mechanisms: prices every record, replays them, and sums up."""
+
+import numpy as np
+
+from ascsim.isa.records import PIPES, Kind
+from ascsim.launch.trace import Trace
+from ascsim.timing import scalar
+from ascsim.timing.columns import Floats, Ints, by_record, sum_by
+from ascsim.timing.compute import Costs, compute_costs
+from ascsim.timing.hazards import drained_pipes
+from ascsim.timing.l2 import all_hit, make_cache
+from ascsim.timing.launch import dispatch_us
+from ascsim.timing.memory import idle_memory
+from ascsim.timing.parameters import Parameters, parameters_for
+from ascsim.timing.schedule import TRANSFER, Steps, Times, replay
+from ascsim.timing.timeline import Timeline
+from ascsim.timing.transfers import Transfers, find_transfers
+
+# Mean absolute error of Task Duration on the published kernels, by architecture (docs/accuracy.md).
+MEAN_ERROR = {2201: 0.1, 3510: 0.1}
+
+_CROSS_CORE = ("CrossCoreSetFlag", "SyncAllArrive")
+
+
+def _tokens(trace: Trace) -> tuple[Ints, Ints]:
+    """The token of each record, and the number of releases of each token."""
+    kinds = trace.records["kind"]
+    synchronises = (kinds == Kind.RELEASE) | (kinds == Kind.ACQUIRE)
+    tokens = trace.records["work"].astype(np.int64) * synchronises
+    if tokens.max(initial=0) > 2 * len(tokens):
+        tokens = np.unique(tokens, return_inverse=True)[1]
+    return tokens, np.bincount(tokens[kinds == Kind.RELEASE], minlength=tokens.max(initial=0) + 1)
+
+
+def _steps(
+    trace: Trace, parameters: Parameters, costs: Costs, transfers: Transfers, tokens: Ints
+) -> Steps:
+    records, mhz = trace.records, trace.chip.mhz
+    kind = records["kind"].astype(np.int64)
+    kind[transfers.record] = TRANSFER
+    tokens[transfers.record] = np.arange(len(transfers.record))
+    held = (costs.held + scalar.access_cycles(trace, parameters)) / mhz
+    starts = trace.where("BlockStart")
+    held[starts] = parameters["launch.restart_us"]
+    _, firsts = np.unique(records["core"][starts], return_index=True)
+    held[starts[firsts]] = parameters["launch.startup_us"]
+    # A signal to another core travels as far as a read from L2.
+    signals = by_record(trace, lambda row: row.name in _CROSS_CORE)
+    return Steps(
+        kind=kind,
+        stream=records["core"].astype(np.int64) * PIPES + records["pipe"] % PIPES,
+        item=tokens,
+        drains=drained_pipes(trace),
+        issue=scalar.issue_cycles(trace, parameters) / mhz,
+        held=held,
+        latency=costs.latency / mhz + signals * parameters.us("vector_load.latency_ns"),
+    )
+
+
+def _busy(trace: Trace, steps: Steps, times: Times) -> Floats:
+    cores = len(trace.cores)
+    working = (times.end - times.start) * (trace.records["kind"] == Kind.WORK)
+    busy = sum_by(steps.stream, working, cores * PIPES).reshape(cores, PIPES)
+    busy[:, 0] += sum_by(trace.records["core"], steps.issue, cores)
+    return busy
+
+
+def predict(trace: Trace, parameters: Parameters | None = None, cold_l2: bool = False) -> Timeline:
+    """L2 starts as an earlier run of the same launch leaves it, or empty if `cold_l2`."""
+    parameters = parameters or parameters_for(trace.chip)
+    count = len(trace.records)
+    costs = compute_costs(trace, parameters)
+    transfers, bursts = find_transfers(trace, parameters, costs.held)
+    tokens, releases = _tokens(trace)
+    steps = _steps(trace, parameters, costs, transfers, tokens)
+    dispatch = dispatch_us(parameters, np.array([core.group for core in trace.cores], np.int64))
+    movers = np.unique(steps.stream[transfers.record])
+    cache = make_cache(bursts, parameters, cold_l2)
+    times = Times(np.zeros(count), np.zeros(count), np.zeros(len(transfers.record)))
+    runs = 1 if cold_l2 or all_hit(cache) else 2
+    run = replay.sized(runs * (count + int(transfers.pieces.sum()) + cache.steps))
+    for _ in range(runs):
+        memory = idle_memory(parameters)
+        run(steps, releases.copy(), dispatch, transfers, movers, cache, memory, times)
+
+    core_end = dispatch.copy()
+    np.maximum.at(core_end, trace.records["core"], times.end)
+    hits = np.zeros(count)
+    hits[transfers.record] = transfers.size - times.missed
+    return Timeline(
+        trace=trace,
+        start=times.start,
+        end=times.end,
+        busy=_busy(trace, steps, times),
+        task_us=float(core_end.max(initial=0)) + parameters["launch.completion_us"],
+        issue_us=steps.issue,
+        conflict_us=costs.conflict / trace.chip.mhz,
+        l2_hit_bytes=hits,
+        core_start=dispatch,
+        core_end=core_end,
+        parameters=parameters,
+    )

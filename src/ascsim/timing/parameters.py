@@ -1,0 +1,141 @@
+"""The model's parameters for one chip: the tables beside this file, and a user's overrides."""
+
+import difflib
+import fnmatch
+import functools
+import math
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ascsim.chips import CHIPS, Chip
+
+FILE_VERSION = 1
+WIDTHS = ("b16", "b32")
+_LARGEST = 1e9
+# The model divides by these.
+_POSITIVE = (
+    "*.bytes_per_cycle",
+    "local.[LBFo][0TBt]*",
+    "*.efficiency",
+    "dma.window",
+    "mmad.k_*",
+)
+_POWERS_OF_TWO = ("*.line_bytes", "dma.request_bytes")
+
+
+class Parameter(NamedTuple):
+    value: float
+    kind: str  # documented, measured or fitted; "user" if a file overrides it
+    source: str
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """`parameters["dma.window"]` is a value, and `table` says where each comes from."""
+
+    chip: Chip
+    table: Mapping[str, Parameter]
+
+    def __getitem__(self, name: str) -> float:
+        return self.table[name].value
+
+    def us(self, name: str) -> float:
+        """A parameter in cycles or nanoseconds, in microseconds."""
+        return self[name] / (1000 if name.endswith("_ns") else self.chip.mhz)
+
+    def peak_tb_s(self, memory: str) -> float:
+        """The chip's documented bandwidth of "l2" or "hbm"."""
+        chip = self.chip
+        rate = chip.l2_rate if memory == "l2" else chip.hbm_rate
+        return self[f"{memory}.tb_s"] or rate * chip.cube_cores * chip.mhz / 1e6
+
+    def bytes_per_us(self, memory: str) -> float:
+        """What "l2" or "hbm" can sustain."""
+        return self.peak_tb_s(memory) * self[f"{memory}.efficiency"] * 1e6
+
+    def updated(self, values: Mapping[str, float], source: str = "") -> "Parameters":
+        changes = {name: Parameter(float(value), "user", source) for name, value in values.items()}
+        return Parameters(self.chip, {**self.table, **changes})
+
+
+def _applies(where: str, chip: Chip) -> bool:
+    names = (chip.name.lower(), chip.name.lower().removeprefix("ascend"), chip.arch.name)
+    return any(fnmatch.filter(names, pattern) for pattern in where.lower().split())
+
+
+@functools.cache
+def _tables() -> dict[str, Any]:
+    files = (Path(__file__).with_name(f"{name}.toml") for name in ("parameters", "operations"))
+    return {key: value for path in files for key, value in tomllib.loads(path.read_text()).items()}
+
+
+@functools.cache
+def _built_in(chip: Chip) -> Parameters:
+    groups = dict(_tables())
+    sources = groups.pop("sources")
+    table = {}
+    for group, members in groups.items():
+        for names, rows in members.items():
+            value, kind, source = [row for where, row in rows.items() if _applies(where, chip)][-1]
+            parts = zip(WIDTHS, value, strict=True) if group == "repeat" else [("", value)]
+            for width, number in parts:
+                for name in names.split():
+                    key = f"{group}.{name}.{width}".rstrip(".")
+                    table[key] = Parameter(float(number), kind, sources[source])
+    return Parameters(chip, table)
+
+
+def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _check(name: str, value: Any, known: Mapping[str, Parameter]) -> None:
+    def among(patterns: tuple[str, ...]) -> bool:
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
+
+    if name not in known and not among(("repeat.*.b16", "repeat.*.b32")):
+        close = difflib.get_close_matches(name, known, n=1)
+        raise ValueError(
+            f"{name} is not a parameter" + (f"; did you mean {close[0]}?" if close else "")
+        )
+    least = 1 / _LARGEST if among(_POSITIVE + _POWERS_OF_TWO) else 0
+    if type(value) not in (int, float) or not least <= value <= _LARGEST:
+        raise ValueError(f"{name} is {value!r}, not a number from {least:g} to {_LARGEST:g}")
+    if among(_POWERS_OF_TWO) and (value < 32 or math.log2(value) % 1):
+        raise ValueError(f"{name} is {value!r}, not a power of two from 32 up")
+
+
+def _overrides(path: Path, defaults: Parameters) -> dict[str, float]:
+    content = tomllib.loads(path.read_text(encoding="utf-8"))
+    if (version := content.pop("version", None)) != FILE_VERSION:
+        found = "it has none" if version is None else f"it has {version!r}"
+        raise ValueError(f"this release reads `version = {FILE_VERSION}`, and {found}")
+    values = {}
+    for where, section in content.items():
+        if not isinstance(section, dict) or not any(_applies(where, c) for c in CHIPS.values()):
+            raise ValueError(f'{where} is not a section for chips, such as [dav-2201] or ["*"]')
+        for name, value in _flat(section):
+            _check(name, value, defaults.table)
+            if _applies(where, defaults.chip):
+                values[name] = value
+    return values
+
+
+def parameters_for(chip: Chip, file: str | os.PathLike[str] | None = None) -> Parameters:
+    """A chip's parameters, with those in `file` in place of the built-in ones."""
+    defaults = _built_in(chip)
+    if file is None:
+        return defaults
+    try:
+        return defaults.updated(_overrides(Path(file), defaults), str(file))
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise ValueError(f"params file {file}: {reason}") from None

@@ -1,0 +1,39 @@
+"""The scalar unit: the work of issuing each instruction, and its own loads and stores."""
+
+import numpy as np
+
+from ascsim.chips import Memory
+from ascsim.isa.records import Kind, Pipe
+from ascsim.launch.trace import Trace
+from ascsim.timing.columns import Floats, bounds, by_record, fingerprint, product, sum_by
+from ascsim.timing.parameters import Parameters
+
+_QUEUE_CALLS = ("AllocTensor", "EnQue", "DeQue", "FreeTensor")
+_ACCESSES = ("ScalarLoad", "ScalarStore")
+
+
+def issue_cycles(trace: Trace, parameters: Parameters) -> Floats:
+    """What the scalar unit does between the record before and each record."""
+    records = trace.records
+    queued = by_record(trace, lambda row: row.name in _QUEUE_CALLS)
+    calls: Floats = records["calls"].astype(np.float64) * parameters["scalar.call_cycles"]
+    return calls + queued * parameters["scalar.queue_cycles"]
+
+
+def access_cycles(trace: Trace, parameters: Parameters) -> Floats:
+    """Loads and stores. A line of GM comes from L2 the first time that a core uses it."""
+    records = trace.records
+    is_access = by_record(trace, lambda row: row.name in _ACCESSES)
+    cycles: Floats = is_access * records["work"] * parameters["scalar.access_cycles"]
+    on_scalar = (records["pipe"] == Pipe.S) & (records["kind"] == Kind.WORK)
+    if not on_scalar.any():
+        return cycles
+    at = np.flatnonzero(on_scalar[trace.owners] & (trace.accesses["memory"] == Memory.GM))
+    accesses, owners = trace.accesses[at], trace.owners[at]
+    line = int(parameters["scalar.line_bytes"])
+    low, high = bounds(accesses)
+    first, last = low // line, (high - 1) // line
+    lines = np.minimum(last - first + 1, product(accesses) // np.maximum(1, accesses["run"]))
+    _, new = np.unique(fingerprint(records["core"][owners], accesses["space"], first, last), True)
+    fetch = parameters.us("vector_load.latency_ns") * trace.chip.mhz
+    return cycles + sum_by(owners[new], lines[new] * fetch, len(records))
