@@ -66,9 +66,34 @@ class Instruction:
     # gives the cycles that each holds its pipe. For a copy that includes the latency of GM.
     cycles: Callable[[Any, Any], Any] | None = None
     coarse: str = ""  # if its time is a rough estimate, what the report calls it: "SIMT code"
+    uses_scratch: bool = False  # it works in the reserved 8 KB of UB, on dav-2201
 
     def types(self, arch: int) -> frozenset[DType]:
         return {2201: self.on_2201, 3510: self.on_3510}[arch]
+
+
+def vector(
+    name: str,
+    on_2201: str,
+    on_3510: str,
+    flow: Flow = Flow.EACH,
+    *,
+    aligned: bool = True,  # if not, its operands have rules of their own, which the runtime checks
+    uses_scratch: bool = False,
+) -> Instruction:
+    """A vector instruction on UB. Its `work` is repeats; `repeated` is 0 in the count form."""
+    alignment = {} if aligned else {Memory.UB: 1}
+    types = dtypes(on_2201), dtypes(on_3510)
+    return Instruction(
+        name,
+        Pipe.V,
+        Unit.VECTOR,
+        *types,
+        flow,
+        alignment,
+        ("mode", "repeated"),
+        uses_scratch=uses_scratch,
+    )
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,13 @@ from ascsim.toolchain.diagnostics import raise_if_failed
 NATIVE = Path(__file__).parents[1] / "native"
 
 # Device arithmetic wraps and does not fuse, and kernels cast pointers freely.
-SEMANTIC_FLAGS = ("-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno")
+SEMANTIC_FLAGS = (
+    "-fwrapv",
+    "-fno-strict-aliasing",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+)
 _FLAGS = ("-std=c++17", "-O3", "-fPIC", "-fvisibility=hidden", *SEMANTIC_FLAGS)
 _INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 # Headers that include every header of a folder, after those that are named.

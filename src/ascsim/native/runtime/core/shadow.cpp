@@ -176,6 +176,8 @@ void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes) {
     }
 }
 
+uint8_t MarkOfThisLine() { return MarkFor({SiteId(), SiteId()}); }
+
 void ForgetOrigins() { origins.resize(kFresh + 1); }
 
 }  // namespace ascsim

@@ -18,6 +18,8 @@ bool Propagate(const Opcode& op, Views writes, Views reads);
 void CheckScalar(const View& view, uint8_t* shadow, Mode mode);
 // Reports uninitialised values that a kernel stored in bytes which the host now takes.
 void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes);
+// What a value that the current call computes from a kFresh byte is marked with.
+uint8_t MarkOfThisLine();
 void ForgetOrigins();
 
 }  // namespace ascsim

@@ -1,145 +1,201 @@
-#include <algorithm>
+#include "vector/map.h"
 
-#include "ascsim/core/lanes.h"
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <string_view>
+
+#include "ascsim/core/control.h"
 #include "ascsim/generated/elementwise.h"
 
 namespace ascsim {
 namespace {
 
-constexpr size_t kMostOperands = 4;
+using Role = Operand::Role;
 
-// Repeats that all have the same mask.
-struct Pass {
-    int64_t firstRepeat, repeats;
-    uint64_t mask[2];
+// Cores take turns only inside Issue, so one set of these serves them all.
+struct alignas(64) Array {
+    uint8_t bytes[(kMapChunk + kKernelStep) * sizeof(uint64_t)];
+    float* Floats() { return reinterpret_cast<float*>(bytes); }
 };
+Array packed[kMostOperands], widened[kMostOperands];
 
-void SetLeading(uint64_t mask[2], uint64_t count) {
-    for (uint64_t word = 0; word < 2; ++word) {
-        const uint64_t bits = std::min<uint64_t>(64, count - std::min(count, 64 * word));
-        mask[word] = bits == 64 ? ~uint64_t{0} : (uint64_t{1} << bits) - 1;
+// These may add into their second source, repeat after repeat.
+bool Accumulates(const Opcode& op) {
+    constexpr std::string_view kNames[] = {"Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu"};
+    return std::count(std::begin(kNames), std::end(kNames), op.name);
+}
+
+// An accumulator is as uninitialised as anything that went into it.
+Bytes AccumulatedMarks(const Pass& pass, Operands operands) {
+    Bytes worst(pass.repeats * pass.lanes);
+    for (size_t i = 1; i < operands.count; ++i) {
+        const Bytes marks = Marks(pass, operands[i]);
+        for (size_t k = 0; k < marks.size(); ++k) worst[k] = std::max(worst[k], marks[k]);
+    }
+    for (size_t k = pass.lanes; k < worst.size(); ++k)
+        worst[k] = std::max(worst[k], worst[k - pass.lanes]);
+    return worst;
+}
+
+void Compute(const Pass& pass, Operands operands, const View* views, bool chained,
+             const ChunkFunction& function) {
+    const int64_t step = chained ? pass.lanes : kMapChunk, size = pass.Size();
+    uint8_t* arrays[kMostOperands];
+    for (size_t i = 0; i < operands.count; ++i) {
+        const Operand& operand = operands[i];
+        arrays[i] = packed[i].bytes;
+        if (operand.role != Role::kScalar && operand.role != Role::kElement) continue;
+        const void* value = &operand.scalar;
+        if (operand.role == Role::kElement) value = operand.view.data;
+        const int64_t element = CeilDivide(operand.bits, 8);
+        Repeat(arrays[i], std::min(step, size) * element, value, element);
+    }
+    for (int64_t start = 0; start < size; start += step) {
+        const int64_t count = std::min(step, size - start);
+        for (size_t i = 0; i < operands.count; ++i) {
+            if (operands[i].role == Role::kScalar || operands[i].role == Role::kElement) continue;
+            if (pass.run)
+                arrays[i] = views[i].data + start * operands[i].bits / 8;
+            else if (i > 0)
+                Pack(arrays[i], views[i], views[i].data, start / pass.lanes, count / pass.lanes);
+        }
+        function(arrays, pass.first * pass.lanes + start, count);
+        if (!pass.run)
+            Unpack(views[0], views[0].data, arrays[0], start / pass.lanes, count / pass.lanes);
     }
 }
 
-bool Dense(const Shape& shape, Views operands, int64_t lanes) {
-    const Shape::Strides* strides = shape.strides;
-    return shape.counted || std::all_of(operands.begin(), operands.end(), [&](const View& operand) {
-               const Shape::Strides own = *strides++;
-               return own.block == 1 && own.repeat * kBlockBytes == lanes * operand.element;
-           });
+void Flush(float* to, const float* from, int64_t count, DType dtype) {
+    const float least = dtype == DType::kHalf ? 0x1p-14f - 0x1p-25f : 0x1p-126f;
+    for (int64_t i = 0; i < count; ++i)
+        to[i] = std::fabs(from[i]) < least ? std::copysign(0.0f, from[i]) : from[i];
 }
 
-class Mapper {
-public:
-    Mapper(const Opcode& op, Views operands, Detail detail, SpanFunction function,
-           const void* context)
-        : op_(op), detail_(detail), function_(function), context_(context) {
-        for (const View& operand : operands) {
-            operands_[count_++] = operand;
-            lanes_ = std::min<int64_t>(lanes_, kRepeatBytes / operand.element);
+bool IsNarrowFloat(DType dtype) { return dtype == DType::kHalf || dtype == DType::kBfloat16_t; }
+
+void RunKernel(const MapKernel& kernel, Operands operands, bool flushes, uint8_t* const* arrays,
+               int64_t count) {
+    const void* sources[kMostOperands];
+    for (size_t i = 1; i < operands.count; ++i) {
+        const DType dtype = operands[i].dtype;
+        const void*& source = sources[i - 1] = arrays[i];
+        if (kernel.widens && IsNarrowFloat(dtype)) {
+            ConvertElements(DType::kFloat, widened[i].bytes, dtype, source, count);
+            source = widened[i].bytes;
+        }
+        if (flushes) {
+            Flush(widened[i].Floats(), static_cast<const float*>(source), count, dtype);
+            source = widened[i].bytes;
         }
     }
-    int64_t lanes() const { return lanes_; }
-
-    void Adjacent(int64_t elements) {
-        uint8_t* starts[kMostOperands];
-        for (size_t i = 0; i < count_; ++i) {
-            views_[i] = operands_[i].Shaped(elements * operands_[i].element);
-            starts[i] = views_[i].data;
-        }
-        if (elements > 0 && Issued(CeilDivide(elements, lanes_)))
-            function_(context_, starts, elements);
+    Array& results = widened[0];
+    const Operand& dst = operands[0];
+    kernel.run(kernel.context, results.bytes, sources, count);
+    if (flushes) Flush(results.Floats(), results.Floats(), count, dst.dtype);
+    if (kernel.result == dst.dtype) {
+        std::memcpy(arrays[0], results.bytes, CeilDivide(count * dst.bits, 8));
+    } else if (dst.dtype == DType::kHalf && operands[1].dtype == DType::kHalf) {
+        SaturateHalves(results.Floats(), count);
+        Narrow(reinterpret_cast<half*>(arrays[0]), results.Floats(), count);
+    } else if (dst.dtype == DType::kBfloat16_t) {
+        Narrow(reinterpret_cast<bfloat16_t*>(arrays[0]), results.Floats(), count);
+    } else {
+        ConvertElements(dst.dtype, arrays[0], kernel.result, results.bytes, count, kernel.rounding);
     }
+}
 
-    void Strided(const Shape& shape, Pass pass) {
-        uint64_t all[2];
-        SetLeading(all, lanes_);
-        pass.mask[0] &= all[0];
-        pass.mask[1] &= all[1];
-        if (pass.repeats <= 0 || !(pass.mask[0] | pass.mask[1])) return;
-        int64_t stretch = lanes_;  // lanes that are adjacent in every operand
-        for (size_t i = 0; i < count_; ++i) {
-            const auto [block, repeat] = shape.strides[i];
-            const int64_t size = operands_[i].element;
-            views_[i] = operands_[i]
-                            .Shifted(pass.firstRepeat * repeat * kBlockBytes)
-                            .Shaped(kBlockBytes, {lanes_ * size / kBlockBytes, block * kBlockBytes},
-                                    {pass.repeats, repeat * kBlockBytes});
-            if (!std::equal(all, all + 2, pass.mask)) views_[i] = views_[i].Masked(pass.mask);
-            if (block != 1) stretch = std::min(stretch, kBlockBytes / size);
-        }
-        if (!Issued(pass.repeats)) return;
-        const View selected = View().Masked(pass.mask);
-        std::pair<int64_t, int64_t> spans[128];
-        size_t count = 0;
-        for (int64_t lane = 0; lane < lanes_; ++lane) {
-            if (!selected.Selects(lane)) continue;
-            if (lane % stretch == 0 || !selected.Selects(lane - 1)) spans[count++] = {lane, 0};
-            ++spans[count - 1].second;
-        }
-        for (int64_t repeat = 0; repeat < pass.repeats; ++repeat) {
-            for (size_t s = 0; s < count; ++s) Compute(repeat, spans[s].first, spans[s].second);
-        }
+// Sums and products of integers, where CTRL asks dav-3510 to saturate them.
+void RunSaturating(std::string_view name, const Operand& dst, uint8_t* const* arrays,
+                   int64_t count) {
+    const bool isSigned = (static_cast<int>(dst.dtype) - static_cast<int>(DType::kInt8_t)) % 2 == 0;
+    const __int128 range = __int128{1} << dst.bits, low = isSigned ? -range / 2 : 0;
+    const int64_t size = dst.bits / 8;
+    for (int64_t at = 0; at < count * size; at += size) {
+        __int128 a = 0, b = 0, exact;
+        std::memcpy(&a, arrays[1] + at, size), std::memcpy(&b, arrays[2] + at, size);
+        a = (a - low) % range + low, b = (b - low) % range + low;
+        if (__builtin_mul_overflow(a, b, &exact)) exact = range;
+        exact = std::clamp(name == "Add"   ? a + b
+                           : name == "Sub" ? a - b
+                                           : exact,
+                           low, low + range - 1);
+        std::memcpy(arrays[0] + at, &exact, size);
     }
+}
 
-private:
-    bool Issued(int64_t repeats) {
-        detail_.work = repeats;
-        return Issue(op_, {views_, 1}, {views_ + 1, count_ - 1}, detail_).execute;
-    }
-
-    void Compute(int64_t repeat, int64_t lane, int64_t elements) {
-        uint8_t* starts[kMostOperands];
-        for (size_t i = 0; i < count_; ++i) {
-            const View& view = views_[i];
-            const int64_t byte = lane * view.element;
-            starts[i] = view.data + repeat * view.dims[1].stride +
-                        byte / kBlockBytes * view.dims[0].stride + byte % kBlockBytes;
-        }
-        function_(context_, starts, elements);
-    }
-
-    const Opcode& op_;
-    Detail detail_;
-    SpanFunction function_;
-    const void* context_;
-    View operands_[kMostOperands], views_[kMostOperands];
-    size_t count_ = 0;
-    int64_t lanes_ = kRepeatBytes;
-};
+bool Saturates(std::string_view name, DType dtype) {
+    if (dtype < DType::kInt8_t || dtype > DType::kUint64_t || !Is3510()) return false;
+    constexpr std::string_view kNames[] = {"Add", "Adds", "Sub", "Subs", "Mul", "Muls"};
+    return State<ControlRegister>().Get(ControlRegister::kIntegersSaturate) &&
+           std::count(std::begin(kNames), std::end(kNames), name);
+}
 
 }  // namespace
 
-void MapSpans(const Opcode& op, const Shape& shape, Views operands, Detail detail,
+void Sweep(const Opcode& op, const Shape& shape, Operands operands, int mode,
+           const ChunkFunction& function) {
+    const Operand& dst = operands[0];
+    for (const Pass& pass : Plan(shape, operands)) {
+        View views[kMostOperands], reads[kMostOperands];
+        size_t readCount = 0;
+        bool chained = false;
+        for (size_t i = 0; i < operands.count; ++i) {
+            views[i] = pass.Of(operands[i]);
+            if (i == 0 || operands[i].role == Role::kScalar) continue;
+            reads[readCount++] = views[i];
+            const bool mayAccumulate = !pass.run && (operands[i].role == Role::kDestination ||
+                                                     (i == 2 && Accumulates(op)));
+            chained |= CheckOverlap(pass, dst, operands[i], mayAccumulate);
+        }
+        if (dst.strides.block == 0 && (pass.End() - 1) % pass.lanes * dst.bits >= 256)
+            Within(limit::VectorDstBlkStride, 0);
+        const DType source = operands[operands.count > 1].dtype;
+        const Issued issued =
+            Issue(op, {views, 1}, {reads, readCount}, pass.Describe(source, dst.dtype, mode));
+        if (!issued) continue;
+        if (chained && issued.tainted && dst.strides.repeat == 0 && dst.bits >= 8)
+            StoreMarks(views[0], AccumulatedMarks(pass, operands));
+        Compute(pass, operands, views, chained, function);
+    }
+}
+
+void MapSpans(const Opcode& op, const Shape& shape, Views views, Detail detail,
               SpanFunction function, const void* context) {
-    Mapper mapper(op, operands, detail, function, context);
-    const int64_t lanes = mapper.lanes();
-    MaskRegister& mask = State<MaskRegister>();
-    if (shape.setsMask && shape.counted) {
-        mask = {};
-        if (Within(limit::Count, shape.mask.count)) mapper.Adjacent(shape.mask.count);
-        return;
+    Operand operands[kMostOperands];
+    size_t count = 0;
+    for (const View& view : views) {
+        operands[count] = {view, count ? detail.dtype : detail.result, 8 * view.element};
+        ++count;
     }
-    if (shape.setsMask && shape.mask.bits) {
-        mask.bits[0] = shape.mask.bits[0];
-        mask.bits[1] = lanes > 64 && !mask.counts ? shape.mask.bits[1] : 0;
-    } else if (shape.setsMask) {
-        mask.counts ? void(mask.bits[0] = shape.mask.count)
-                    : SetLeading(mask.bits, shape.mask.count);
+    Sweep(op, shape, {operands, count}, detail.args[0],
+          [&](uint8_t* const* arrays, int64_t, int64_t size) { function(context, arrays, size); });
+}
+
+void MapElements(const Opcode& op, const Shape& shape, Operand* array, size_t count,
+                 const MapKernel& kernel) {
+    const Operands operands{array, count};
+    const DType dtype = operands[1].dtype;
+    const std::string_view name = op.name;
+    if (!Is3510() && shape.counted && operands[0].bits == 32 && (name == "And" || name == "Or")) {
+        // dav-2201 has them for 16 bits only, and counts halves of 32-bit elements.
+        for (Operand& operand : operands)
+            operand.bits = 16, operand.view.element = 2, operand.dtype = DType::kUint16_t;
+        return Sweep(op, shape, operands, 0, [&](uint8_t* const* arrays, int64_t, int64_t size) {
+            const void* sources[] = {arrays[1], arrays[2]};
+            kernel.run(kernel.context, widened[0].bytes, sources, CeilDivide(size, 2));
+            std::memcpy(arrays[0], widened[0].bytes, 2 * size);
+        });
     }
-    if (!mask.counts) {
-        Within(limit::RepeatTime, shape.repeats);
-        return mapper.Strided(
-            shape, {0, static_cast<uint8_t>(shape.repeats), {mask.bits[0], mask.bits[1]}});
-    }
-    const auto count = static_cast<int64_t>(mask.bits[0]);
-    if (!Within(limit::Count, count)) return;
-    if (Dense(shape, operands, lanes)) return mapper.Adjacent(count);
-    Pass whole{0, count / lanes, {}}, tail{count / lanes, 1, {}};
-    SetLeading(whole.mask, lanes);
-    SetLeading(tail.mask, count % lanes);
-    mapper.Strided(shape, whole);
-    mapper.Strided(shape, tail);
+    if (operands[0].bits == operands[1].bits) CheckRepeatable(shape, operands[1]);
+    const bool flushes =
+        shape.flushes && Is3510() && (dtype == DType::kHalf || dtype == DType::kFloat);
+    const bool saturates = Saturates(name, dtype);
+    const auto run = [&](uint8_t* const* arrays, int64_t, int64_t size) {
+        if (saturates) return RunSaturating(name.substr(0, 3), operands[0], arrays, size);
+        RunKernel(kernel, operands, flushes, arrays, size);
+    };
+    Sweep(op, shape, operands, 0, std::cref(run));
 }
 
 }  // namespace ascsim

@@ -1,140 +1,130 @@
-// The one loop behind all element-wise vector operations.
+// The one loop behind all element-wise vector operations, and the operands that it takes.
 #pragma once
 
-#include "ascsim/api/tensor.h"
-#include "ascsim/core/lanes.h"
-#include "ascsim/generated/elementwise.h"
+#include "ascsim/api/vector_mask.h"
+#include "ascsim/core/arithmetic.h"
 
 namespace AscendC {
 
-constexpr uint64_t MASK_PLACEHOLDER = 0;
+using BinaryDefaultType = void;
 
-// Strides are in blocks of 32 bytes.
-struct UnaryRepeatParams {
-    UnaryRepeatParams() {}
-    UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep)
-        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep) {}
-    uint16_t dstBlkStride = 1, srcBlkStride = 1;
-    uint8_t dstRepStride = 8, srcRepStride = 8;
+struct BinaryConfig {
+    int8_t scalarTensorIndex = 1;
 };
-
-struct BinaryRepeatParams {
-    BinaryRepeatParams() {}
-    BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep,
-                       uint8_t src0Rep, uint8_t src1Rep)
-        : dstBlkStride(dstBlk),
-          src0BlkStride(src0Blk),
-          src1BlkStride(src1Blk),
-          dstRepStride(dstRep),
-          src0RepStride(src0Rep),
-          src1RepStride(src1Rep) {}
-    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
-    uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
-};
+inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG = {1};
 
 }  // namespace AscendC
 
 namespace ascsim {
 
-template <bool isSetMask>
-Shape Counted(int64_t count) {
-    return {isSetMask, true, count, 1};
-}
-template <bool isSetMask>
-Shape Repeated(MaskArgument mask, int64_t repeats, const AscendC::UnaryRepeatParams& p) {
-    return {isSetMask,
-            false,
-            mask,
-            repeats,
-            {{p.dstBlkStride, p.dstRepStride}, {p.srcBlkStride, p.srcRepStride}}};
-}
-template <bool isSetMask>
-Shape Repeated(MaskArgument mask, int64_t repeats, const AscendC::BinaryRepeatParams& p) {
-    return {isSetMask,
-            false,
-            mask,
-            repeats,
-            {{p.dstBlkStride, p.dstRepStride},
-             {p.src0BlkStride, p.src0RepStride},
-             {p.src1BlkStride, p.src1RepStride}}};
-}
+// The element type of a LocalTensor<T>. As a parameter's type it takes no part in deduction.
+template <typename T>
+using ElementOf = typename AscendC::LocalTensor<T>::PrimType;
 
-// Half and bfloat16 compute in float, a chunk at a time, so that the loops vectorise.
-constexpr int64_t kChunk = 512;
+// Half and bfloat16 compute in float, so that the loops vectorise.
 template <typename T>
 constexpr bool kWidens = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
 template <typename T>
 using Computed = std::conditional_t<kWidens<T>, float, T>;
 
-// A scalar operand.
+// An operand that knows its type: a tensor, or a scalar.
 template <typename T>
-struct Source {
-    static constexpr int kViews = 0;
+struct Typed : Operand {
     using Element = T;
-    Source(const T& scalar, uint8_t* const*&, int64_t, int64_t) : value(scalar) {}
-    Computed<T> operator[](int64_t) const { return value; }
-    Computed<T> value;
-};
-
-template <typename T>
-struct Source<AscendC::LocalTensor<T>> {
-    static constexpr int kViews = 1;
-    using Element = T;
-    Source(const AscendC::LocalTensor<T>&, uint8_t* const*& next, int64_t start, int64_t count) {
-        const T* elements = reinterpret_cast<const T*>(*next++) + start;
-        if constexpr (kWidens<T>) {
-            Widen(wide, elements, count);
-            values = wide;
-        } else {
-            values = elements;
-            (void)count;
-        }
-    }
-    Computed<T> operator[](int64_t i) const { return values[i]; }
-    const Computed<T>* values;
-    float wide[kWidens<T> ? kChunk : 1];
-};
-
-template <typename T, typename Function, typename... Sources>
-struct Chunk {
-    Chunk(const Function& function, T* dst, int64_t count, const Sources&... sources) {
-        Computed<T> results[kChunk];  // the destination may be a source
-        for (int64_t i = 0; i < count; ++i) results[i] = function(sources[i]...);
-        if constexpr (kWidens<T>) {
-            Narrow(dst, results, count);
-        } else {
-            __builtin_memcpy(dst, results, count * sizeof(T));
-        }
+    template <typename U, typename = std::enable_if_t<std::is_same_v<ElementOf<U>, T>>>
+    Typed(const AscendC::LocalTensor<U>& tensor, Role as = Role::kVector)
+        : Operand{tensor.View(), kDType<T>, kBits<T>, as} {}
+    template <typename S, typename = std::enable_if_t<std::is_convertible_v<S, T>>>
+    Typed(const S& number) : Operand{{}, kDType<T>, kBits<T>, Role::kScalar} {
+        const T value = number;
+        __builtin_memcpy(&scalar, &value, sizeof(T));
     }
 };
+template <typename T>
+using TensorOrScalar = Typed<ElementOf<T>>;
 
-// dst[i] = function(operands[i]...), where each operand is a LocalTensor or a scalar.
-template <typename Function, typename T, typename First, typename... Rest>
+template <typename T>
+Typed<ElementOf<T>> OperandOf(const AscendC::LocalTensor<T>& tensor) {
+    return tensor;
+}
+template <typename T>
+Typed<T> OperandOf(const Typed<T>& operand) {
+    return operand;
+}
+template <typename T>
+Typed<T> OperandOf(const T& scalar) {
+    return scalar;
+}
+template <typename T>
+Typed<ElementOf<T>> ReadToo(const AscendC::LocalTensor<T>& dst) {
+    return {dst, Operand::Role::kDestination};
+}
+
+template <typename Function, typename Result, typename... Inputs>
+struct MapLoop {
+    // The fixed inner count lets compilers vectorise at -O2.
+    MapLoop(Function function, Result* __restrict results, int64_t count,
+            const Inputs* __restrict... inputs) {
+        for (int64_t start = 0; start < count; start += kKernelStep) {
+            for (int64_t i = 0; i < kKernelStep; ++i)
+                results[start + i] = function(inputs[start + i]...);
+        }
+    }
+    static void Run(const void* function, void* results, const void* const* next, int64_t count) {
+        // Braces evaluate from left to right, which hands out the sources in order.
+        MapLoop{*static_cast<const Function*>(function), static_cast<Result*>(results), count,
+                static_cast<const Inputs*>(*next++)...};
+    }
+};
+
+// dst[i] = function(sources[i]...) as a Result, converted. A source is a tensor or a scalar.
+template <typename Result, Rounding kRounding = Rounding::kNearestEven, typename Function,
+          typename T, typename... Sources>
+void MapAs(const Opcode& op, const Shape& shape, const Function& function,
+           const AscendC::LocalTensor<T>& dst, const Sources&... sources) {
+    using Loop =
+        MapLoop<Function, Result, Computed<typename decltype(OperandOf(sources))::Element>...>;
+    Operand operands[] = {OperandOf(dst), OperandOf(sources)...};
+    MapElements(op, shape, operands, 1 + sizeof...(Sources),
+                {Loop::Run, &function, kDType<Result>, true, kRounding});
+}
+
+template <typename Function, typename T, typename... Sources>
 void Map(const Opcode& op, const Shape& shape, const Function& function,
-         const AscendC::LocalTensor<T>& dst, const First& first, const Rest&... rest) {
-    View views[2 + sizeof...(Rest)] = {dst.View()};
-    size_t count = 1;
-    const auto add = [&](const auto& operand) {
-        if constexpr (Source<std::decay_t<decltype(operand)>>::kViews)
-            views[count++] = operand.View();
-    };
-    add(first), (add(rest), ...);
+         const AscendC::LocalTensor<T>& dst, const Sources&... sources) {
+    MapAs<Computed<ElementOf<T>>>(op, shape, function, dst, sources...);
+}
 
-    const auto span = [&](uint8_t* const* operands, int64_t total) {
-        for (int64_t start = 0; start < total; start += kChunk) {
-            const int64_t size = total - start < kChunk ? total - start : kChunk;
-            uint8_t* const* next = operands + 1;
-            // Braces evaluate from left to right, which hands out the operands in order.
-            Chunk<T, Function, Source<First>, Source<Rest>...>{
-                function, reinterpret_cast<T*>(operands[0]) + start, size,
-                Source<First>(first, next, start, size), Source<Rest>(rest, next, start, size)...};
-        }
-    };
-    const auto call = [](const void* context, uint8_t* const* operands, int64_t total) {
-        (*static_cast<decltype(&span)>(context))(operands, total);
-    };
-    MapSpans(op, shape, {views, count}, {kDType<typename Source<First>::Element>, kDType<T>}, call,
-             &span);
+template <typename T>
+using UnsignedLike =
+    std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, uint8_t, uint16_t>,
+                       std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+
+// The same on the elements' bits, whatever their type.
+template <typename Function, typename T, typename... Sources>
+void MapBits(const Opcode& op, const Shape& shape, const Function& function,
+             const AscendC::LocalTensor<T>& dst, const Sources&... sources) {
+    using Loop = MapLoop<Function, UnsignedLike<ElementOf<T>>,
+                         UnsignedLike<typename decltype(OperandOf(sources))::Element>...>;
+    Operand operands[] = {OperandOf(dst), OperandOf(sources)...};
+    MapElements(op, shape, operands, 1 + sizeof...(Sources),
+                {Loop::Run, &function, kDType<ElementOf<T>>, false});
+}
+
+inline Shape Flushing(Shape shape, bool flushes) {
+    shape.flushes = flushes;
+    return shape;
+}
+
+// A tensor given for a scalar stands for its first element.
+inline void MakeScalar(Operand& operand) {
+    Operand vector;
+    if (operand.role == Operand::Role::kVector) ChooseScalar(vector, operand, 1);
+}
+
+template <typename T>
+void CheckShift(T places) {
+    Within(sizeof(T) == 2 ? limit::Shift16 : limit::Shift32, places);
 }
 
 }  // namespace ascsim
