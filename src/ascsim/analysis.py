@@ -17,6 +17,7 @@ class Launch:
         self.kernel = trace.kernel
         self.block_dim = trace.block_dim
         self.soc = trace.chip.name
+        self.timing_only = settings.timing_only  # no data was moved or computed
         # What stopped a launch is reported even with checks off.
         unchecked = [] if trace.completed else merge(trace.faults)
         self.findings = check(trace) if settings.check else unchecked
@@ -40,6 +41,11 @@ class Launch:
     def bound_by(self) -> str | None:
         return self._timeline.bound_by if self._timeline else None
 
+    @property
+    def coarse(self) -> list[str]:
+        """The parts of the kernel, such as SIMT code, whose time is only a rough estimate."""
+        return self._timeline.coarse if self._timeline else []
+
     def __repr__(self) -> str:
         return f"<Launch {self.kernel}[{self.block_dim}]: {self.task_us:.2f} us predicted>"
 
@@ -54,6 +60,11 @@ class Outcome:
     findings: list[Finding] = field(default_factory=list)
 
     @property
+    def timing_only(self) -> bool:
+        """Whether results were left out, so that the program's own verdict means nothing."""
+        return any(launch.timing_only for launch in self.launches)
+
+    @property
     def status(self) -> int:
         """The exit status of ascsim."""
         failures = errors(self.findings)
@@ -62,7 +73,7 @@ class Outcome:
         )
         if self.exit_code is None or never_ran:
             return 2
-        return int(bool(failures or self.exit_code))
+        return int(bool(failures or (self.exit_code and not self.timing_only)))
 
 
 def analyse(recording: Recording, settings: Settings, chip: Chip, exit_code: int) -> Outcome:

@@ -13,11 +13,12 @@ import numpy as np
 
 from ascsim.analysis import Launch, analyse
 from ascsim.chips import find_chip
-from ascsim.findings import KernelError, errors
+from ascsim.findings import KernelError, errors, merge
 from ascsim.launch.arguments import Arguments, as_array, as_fields
 from ascsim.launch.session import DEFAULT_TIMEOUT, Session, Settings
 from ascsim.launch.signature import CType, read_signatures
 from ascsim.launch.worker import borrow_worker
+from ascsim.timing.parameters import checked_file
 from ascsim.toolchain.build import compile_text, link, preprocess
 from ascsim.toolchain.options import Options, define_flags
 from ascsim.toolchain.rewrite import Kernel as Declaration
@@ -194,8 +195,9 @@ class Kernel:
             )
         return self._program._struct(fitting[0])
 
-    def _launch(self, blocks: int, values: Sequence[object]) -> Launch:
+    def _launch(self, blocks: int, values: Sequence[object], in_full: bool = False) -> Launch:
         settings = self._program._settings
+        settings = replace(settings, timing_only=False) if in_full else settings
         chip = find_chip(settings.chip)
         entry = self._program._entry(self._instance(values))
         given = zip(self._declaration.parameters, entry.types, values, strict=True)
@@ -210,13 +212,19 @@ class Kernel:
             arguments.store(worker.arena, worker.address)
             target = (entry.library, entry.symbol)
             ending = worker.call(session, target, blocks, arguments.extents, arguments.offsets)
+            recording = session.read(ending)
+            if recording.needs_data:
+                launch = self._launch(blocks, values, in_full=True)
+                launch.findings = merge(launch.findings + recording.needs_data)
+                return launch
             if (output := session.folder / "stdout").exists():
                 sys.stdout.write(output.read_text(encoding="utf-8", errors="replace"))
-            outcome = analyse(session.read(ending), settings, chip, ending.code)
+            outcome = analyse(recording, settings, chip, ending.code)
             if errors(outcome.findings) or not outcome.launches:
                 worker.reusable = False
                 raise KernelError(outcome.findings)
-            arguments.load(worker.arena)
+            if not settings.timing_only:
+                arguments.load(worker.arena)
         outcome.launches[0].findings = outcome.findings
         return outcome.launches[0]
 
@@ -230,8 +238,15 @@ def load(
     flags: Iterable[str] = (),
     check: bool = True,
     timeout: float = DEFAULT_TIMEOUT,
+    timing_only: bool = False,
+    cold_l2: bool = False,
+    params: str | os.PathLike[str] | None = None,
 ) -> Program:
-    """Builds the kernels of a source file. `flags` are as the vendor's compiler takes them."""
+    """Builds the kernels of a source file. `flags` are as the vendor's compiler takes them.
+
+    With `timing_only`, launches leave their arrays as they were, unless a kernel turns out to need
+    its data. `params` names a file of timing parameters (docs/accuracy.md).
+    """
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"source must be a path, not {type(source).__name__}")
     if not isinstance(defines, Mapping | None):
@@ -240,7 +255,8 @@ def load(
         raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
     folders = [include_dirs] if isinstance(include_dirs, str | Path) else include_dirs
     all_flags = [*define_flags(defines or {}, folders), *flags]
-    settings = Settings(None if soc is None else find_chip(soc), check, timeout)
+    chip = None if soc is None else find_chip(soc)
+    settings = Settings(chip, check, timeout, timing_only, cold_l2, checked_file(params))
     return load_with(Path(source), all_flags, settings)
 
 

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ascsim.analysis import Outcome, analyse
 from ascsim.chips import find_chip
-from ascsim.findings import BuildError
+from ascsim.findings import BuildError, merge
 from ascsim.launch.process import run_command
 from ascsim.launch.session import Session, Settings
 from ascsim.toolchain.build import build_program
@@ -33,7 +34,14 @@ def _observe(
             command, {**environment, **session.environment}, settings.timeout, output, folder
         )
         code = ending.code if ending.code >= 0 else 128 - ending.code  # as a shell has it
-        outcome = analyse(session.read(ending), settings, find_chip(settings.chip), code)
+        recording = session.read(ending)
+    if recording.needs_data and not ending.interrupted:
+        outcome = _observe(
+            command, environment, replace(settings, timing_only=False), output, folder
+        )
+        outcome.findings = merge(outcome.findings + recording.needs_data)
+        return outcome
+    outcome = analyse(recording, settings, find_chip(settings.chip), code)
     if ending.interrupted:
         raise Interrupted(outcome)
     return outcome

@@ -18,6 +18,7 @@ from ascsim.report.json_file import as_json, write_json
 from ascsim.report.terminal import error_console, print_outcome
 from ascsim.rules import finding
 from ascsim.runner import Interrupted
+from ascsim.timing.parameters import checked_file
 
 Soc = Annotated[
     str | None,
@@ -36,11 +37,21 @@ class RunOptions:
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", min=0.001, help="Stop the program after this long.")
     ] = DEFAULT_TIMEOUT
+    timing_only: Annotated[
+        bool, typer.Option("--timing-only", help="Predict times without moving or computing data.")
+    ] = False
+    cold_l2: Annotated[
+        bool, typer.Option("--cold-l2", help="Start with L2 empty, not as in a repeated run.")
+    ] = False
+    params: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Override the timing model's parameters.")
+    ] = None
 
     @property
     def settings(self) -> Settings:
         chip = find_chip(self.soc) if self.soc else None
-        return Settings(chip, not self.no_check, self.timeout)
+        timing = self.timing_only, self.cold_l2, checked_file(self.params)
+        return Settings(chip, not self.no_check, self.timeout, *timing)
 
 
 @dataclass(frozen=True)

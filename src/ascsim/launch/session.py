@@ -44,6 +44,12 @@ class Recording:
     traces: list[Trace]  # they stay readable after the session has closed
     findings: list[Finding]  # those that belong to no launch
 
+    @property
+    def needs_data(self) -> list[Finding]:
+        """Why a timing-only run had to stop, if it did."""
+        faults = (fault for trace in self.traces for fault in trace.faults)
+        return [fault for fault in faults if fault.rule == "timing-only/needs-data"]
+
 
 class Session:
     def __init__(self, settings: Settings) -> None:

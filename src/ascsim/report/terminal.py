@@ -77,6 +77,10 @@ def print_outcome(outcome: Outcome, checked: bool = True) -> None:
         console.print(render_finding(finding))
     if table := _times(outcome.launches, outcome.chip.name):
         console.print(table, soft_wrap=False)
+    if coarse := sorted({part for launch in outcome.launches for part in launch.coarse}):
+        console.print(f"The predicted time of {' and '.join(coarse)} is a coarse estimate.")
+    if outcome.timing_only:
+        console.print("Timing only: no results were computed, so a check of them will fail.")
     verdict = summary(outcome.findings) if checked or outcome.status else "not checked"
     if outcome.exit_code:
         verdict += f"; the program exited with status {outcome.exit_code}"

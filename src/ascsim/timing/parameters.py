@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ascsim.chips import CHIPS, Chip
+from ascsim.chips import CHIPS, Chip, find_chip
 
 FILE_VERSION = 1
 WIDTHS = ("b16", "b32")
@@ -139,3 +139,11 @@ def parameters_for(chip: Chip, file: str | os.PathLike[str] | None = None) -> Pa
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         raise ValueError(f"params file {file}: {reason}") from None
+
+
+def checked_file(file: str | os.PathLike[str] | None) -> Path | None:
+    """Finds the mistakes in a file of parameters before anything runs."""
+    if not isinstance(file, str | os.PathLike | None):
+        raise TypeError(f"params must be the path of a file, not {type(file).__name__}")
+    parameters_for(find_chip(), file)
+    return None if file is None else Path(file).absolute()

@@ -56,6 +56,8 @@ def compared(
     launch: Launch, result: NDArray[Any], expected: NDArray[Any], rtol: float = 0
 ) -> Outcome:
     """Prints the verdict. A wrong result is exit code 1."""
+    if launch.timing_only:
+        return Outcome(find_chip(launch.soc), 0, [launch], launch.findings)
     close = np.isclose(result.astype(np.float64), expected.astype(np.float64), rtol=rtol, atol=0)
     wrong = close.size - np.count_nonzero(close)
     tolerance = f" within {rtol:g}" if rtol else ""

@@ -13,6 +13,7 @@
 #include "ascsim/generated/scalar.h"
 #include "core/memory.h"
 #include "core/session.h"
+#include "core/timing_only.h"
 #include "core/trace.h"
 
 namespace ascsim {
@@ -158,11 +159,13 @@ void Execute() {
 
     const Running host = running;
     BeginTrace(launchNumber);
+    BeginTimingOnly();
     CreateCores();
     while (RunRound()) {
     }
     if (!launch->abandoned) ReportDeadlock();
     EndTrace();
+    EndTimingOnly();
     EndLaunchState();
     running = host;
     FlushFaults();

@@ -7,6 +7,7 @@
 #include "core/cores.h"
 #include "core/session.h"
 #include "core/shadow.h"
+#include "core/timing_only.h"
 #include "core/trace.h"
 
 namespace ascsim {
@@ -41,6 +42,7 @@ Issued Issue(const Opcode& op, Views writes, Views reads, const Detail& detail) 
     if (!safe) return {false, false};
     Emit(Kind::kWORK, op.pipe, op, detail).raw = raw;
     for (const Access& access : accesses) Append(access);
+    if (timingOnly) return Hide(writes), Issued{false, false};
     return {true, Checking() && Propagate(op, writes, reads)};
 }
 

@@ -22,6 +22,7 @@ struct Allocation {
     bool untouched = false;     // nothing is initialised, and there is no shadow yet
     uint8_t* shadow = nullptr;  // otherwise null while all is initialised
     int describedIn = -1;       // the last launch whose log lists it
+    bool skipped = false;       // a timing-only run has left out a write to it
 };
 
 // The allocation that holds `address` or is next to it, or null.

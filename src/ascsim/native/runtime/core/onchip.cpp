@@ -8,6 +8,7 @@
 #include "core/cores.h"
 #include "core/memory.h"
 #include "core/shadow.h"
+#include "core/timing_only.h"
 
 namespace ascsim {
 namespace {
@@ -56,6 +57,7 @@ bool Locate(const void* address, OnChip& place) {
 }
 
 void PoisonBuffers(int core, bool isCube) {
+    if (timingOnly) return;
     for (const Memory memory : {Memory::kUB, Memory::kL1, Memory::kL0A, Memory::kL0B, Memory::kL0C,
                                 Memory::kBT, Memory::kFB}) {
         if ((memory != Memory::kUB) != isCube) continue;

@@ -10,6 +10,7 @@
 #include "core/memory.h"
 #include "core/session.h"
 #include "core/shadow.h"
+#include "core/timing_only.h"
 #include "core/trace.h"
 
 namespace ascsim {
@@ -112,6 +113,7 @@ void* Touch(const View& view, Mode mode) {
     if (!run) return Nowhere(view);
     const int64_t offset = view.data - run->base;
     Extend(*run, offset);
+    if (timingOnly && mode == Mode::kWRITE && IsHidden(view.data)) return Nowhere(view);
     Allocation* allocation = run->allocation;
     if (!allocation) {
         if (Checking()) CheckScalar(view, ShadowOnChip(view.data), mode);

@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "core/session.h"
+#include "core/timing_only.h"
 
 namespace ascsim {
 namespace {
@@ -24,6 +25,7 @@ void LogFrame(void* address) {
 }
 
 void OnSignal(int number, siginfo_t* info, void*) {
+    if (number == SIGSEGV && IsHidden(info->si_addr)) NeedsData();
     Log("signal", {{"number", number},
                    {"address", reinterpret_cast<uintptr_t>(info->si_addr)},
                    {"core", running.onDevice ? running.core : -1},

@@ -46,6 +46,10 @@ struct Issued {
 // The caller then moves or computes the data, if told to.
 ASCSIM_API Issued Issue(const Opcode& op, Views writes, Views reads, const Detail& detail = {});
 
+// For an API that returns what an instruction computed, such as a count. A timing-only run, in
+// which Issue executes nothing, ends here and is repeated in full.
+ASCSIM_API void NeedsData();
+
 // Records bookkeeping.
 ASCSIM_API void Mark(const Opcode& op, const Detail& detail = {});
 
