@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ascsim.findings import BuildError, Finding, KernelError, Location
 
 if TYPE_CHECKING:
-    from ascsim import ops
+    from ascsim import nddma, ops
     from ascsim.analysis import Launch
     from ascsim.program import Kernel, Program, load
 
@@ -19,6 +19,7 @@ __all__ = [
     "Location",
     "Program",
     "load",
+    "nddma",
     "ops",
 ]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ascsim.check import conversions, memory, parameters, sync
+from ascsim.check import conversions, memory, nddma, parameters, sync
 from ascsim.check.races import races
 from ascsim.check.replay import replay
 from ascsim.findings import Finding, merge
@@ -20,7 +20,14 @@ def _ordering(trace: Trace) -> Iterator[Finding]:
         yield from races(trace, replayed.order)
 
 
-_CHECKS = (memory.alignment, memory.capacity, parameters.types, conversions.pairs, _ordering)
+_CHECKS = (
+    memory.alignment,
+    memory.capacity,
+    nddma.cache,
+    parameters.types,
+    conversions.pairs,
+    _ordering,
+)
 
 
 def check(trace: Trace) -> list[Finding]:

@@ -27,6 +27,7 @@ _INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 # Headers that include every header of a folder, after those that are named.
 _UMBRELLAS = {
     "kernel_operator.h": ("ascsim/api", "ascsim/prelude.h"),
+    "c_api/asc_simd.h": ("ascsim/c_api", "ascsim/prelude.h"),
     "tiling/tiling_api.h": (
         "ascsim/tiling",
         "tiling/platform/platform_ascendc.h",

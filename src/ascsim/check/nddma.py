@@ -1,0 +1,90 @@
+"""Copies that may be served from NDDMA's cache after GM has changed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascsim.check.footprints import shared_bytes
+from ascsim.check.grouping import by_site, finding_at
+from ascsim.chips import Memory
+from ascsim.findings import Finding
+from ascsim.isa.families.nddma import COPIES
+from ascsim.isa.records import Kind, Mode
+from ascsim.launch.trace import Trace
+from ascsim.rules import finding
+
+Indices = NDArray[np.intp]
+
+
+def _latest(trace: Trace, events: Indices, cores: NDArray[Any], limits: Indices) -> Indices:
+    """For each core and limit, that core's last event before the limit, or -1."""
+    length = len(trace.records)
+    keys = np.sort(np.append(trace.records["core"][events].astype(np.intp) * length + events, -1))
+    bases = cores.astype(np.intp) * length
+    found = keys[np.searchsorted(keys, bases + np.maximum(limits, 0)) - 1]
+    return np.asarray(np.maximum(found - bases, -1), np.intp)
+
+
+def _bounds(accesses: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    reach = (accesses["extent"].astype(np.int64) - 1) * accesses["stride"]
+    low = accesses["offset"] + np.minimum(reach, 0).sum(axis=1)
+    return low, low + np.abs(reach).sum(axis=1) + accesses["run"]
+
+
+def _stale_reads(trace: Trace, copies: Indices) -> Iterator[tuple[int, int]]:
+    """Pairs of a copy and an earlier write to its source: the first of each site on each core."""
+    accesses, owners, core_of = trace.accesses, trace.owners, trace.records["core"]
+    in_gm = accesses["memory"] == Memory.GM
+    reads = np.flatnonzero(in_gm & np.isin(owners, copies))
+    writes = np.flatnonzero(in_gm & (accesses["mode"] != Mode.READ))
+    writes = writes[np.isin(accesses["space"][writes], accesses["space"][reads])]
+    reads = reads[np.isin(accesses["space"][reads], accesses["space"][writes])]
+    readers, writers = owners[reads], owners[writes]
+    cores, spaces = core_of[readers], accesses["space"][writes]
+
+    dci = _latest(trace, trace.where("NdDmaDci"), cores, readers)
+    crosses = np.array([row is not None and "flag_id" in row.args for row in trace.instructions])
+    waits = np.flatnonzero(crosses[trace.records["site"]] & (trace.records["kind"] == Kind.ACQUIRE))
+    # Cores take turns here but not on a device. If the reader waits for the others after its dci,
+    # the dci is only sure to follow what they wrote before the wait that preceded it.
+    waits_after = _latest(trace, waits, cores, readers) > dci
+    covered = np.where(waits_after, _latest(trace, waits, cores, dci), dci)
+
+    (starts, ends), (lows, highs) = _bounds(accesses[reads]), _bounds(accesses[writes])
+    firsts, lasts = np.searchsorted(writers, covered), np.searchsorted(writers, readers)
+    seen = set()
+    for i in np.flatnonzero(firsts < lasts).tolist():
+        read, window = accesses[reads[i]], slice(firsts[i], lasts[i])
+        if (place := (trace.records["site"][readers[i]], cores[i])) in seen:
+            continue
+        near = (lows[window] < ends[i]) & (highs[window] > starts[i])
+        for j in np.flatnonzero(near & (spaces[window] == read["space"])) + firsts[i]:
+            exposed = writers[j] > dci[i] or core_of[writers[j]] != cores[i]
+            if exposed and shared_bytes(accesses[[reads[i], writes[j]]])[1]:
+                seen.add(place)
+                yield int(readers[i]), int(writers[j])
+                break
+
+
+def cache(trace: Trace) -> Iterator[Finding]:
+    copies = trace.where(*COPIES)
+    if not len(copies) or trace.chip.arch.number != 3510:
+        return
+    warned = set()
+    for copy, write in _stale_reads(trace, copies):
+        site = trace.site(copy)
+        warned.add(site)
+        yield finding(
+            "nddma/stale-cache",
+            [site.location, trace.site(write).location],
+            api=site.api,
+            core=trace.core(copy),
+            writer=trace.core(write),
+        )
+    dci = _latest(trace, trace.where("NdDmaDci"), trace.records["core"][copies], copies)
+    early = copies[dci < 0]
+    for position, count in by_site(trace, early):
+        if trace.site(early[position]) not in warned:
+            yield finding_at(trace, early[position], "nddma/no-dci", count)

@@ -1,0 +1,1 @@
+"""The cycles of an NDDMA copy, for the simulator and for `ascsim.nddma.estimate`."""

@@ -1,0 +1,47 @@
+"""The cost of a copy, without running it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ascsim.isa.nddma_cost.algebra import Quantity, known, surely
+from ascsim.isa.nddma_cost.formulas import Axis, count
+from ascsim.isa.nddma_cost.models import MODELS, Cost, cost_of, fallback
+from ascsim.nddma.descriptor import LIMITS, Layout, quantity
+from ascsim.nddma.elements import element_of
+
+
+def estimate(
+    copy: Layout | None,
+    dtype: object,
+    block_dim: Quantity = 1,
+    model: str = "nd",
+    *,
+    axis_order: Sequence[int] | None = None,
+    fused: bool = False,
+) -> Cost:
+    """Predicts the MTE2 cycles of `copy` on each of `block_dim` cores.
+
+    A copy that the model does not cover gets the legacy formula, and the reason from the first
+    gate that it failed. Two gates serve code generators: `axis_order` lists the loops as the code
+    nests them, innermost first, and `fused` marks a copy into UB that cube and vector work share.
+    """
+    if model not in MODELS:
+        raise ValueError(f"model is {model!r}, not one of {', '.join(MODELS)}")
+    if not isinstance(copy, Layout | None):
+        raise TypeError(f"copy is a {type(copy).__name__}, not a Descriptor or a Layout")
+    element, block_dim = element_of(dtype).numpy.itemsize, quantity("block_dim", block_dim)
+    copy = copy or Layout((), (), ())
+    fields = [getattr(copy, name) for name in LIMITS]
+    axes = [Axis(n, src, dst, lp + rp) for n, src, dst, lp, rp in zip(*fields, strict=False)]
+    order = range(copy.rank) if axis_order is None else axis_order
+    complete = all(len(field) == copy.rank for field in fields)
+
+    if not copy.rank:
+        cost = fallback("no_descriptor", axes, element, block_dim)
+    elif not complete or surely(block_dim <= 0) or surely(count(axes) * element >= 2**64):
+        cost = fallback("schema_mismatch", axes, element, block_dim)
+    elif fused or sorted(order) != list(range(copy.rank)):
+        cost = fallback("codegen_mismatch", axes, element, block_dim)
+    else:
+        cost = cost_of([axes[i] for i in order], element, block_dim, model)
+    return replace(cost, cycles=float(cost.cycles)) if known(cost.cycles) else cost
