@@ -27,6 +27,7 @@ class Flow(IntEnum):
 
     EACH = 0  # in order and in proportion: a copy, a map, a reduction by groups, a broadcast
     OWN = auto()  # the destination starts out initialised, and the instruction marks the rest
+    KEEP = auto()  # the destination keeps its marks, and the instruction changes them
 
 
 class Cache(IntEnum):

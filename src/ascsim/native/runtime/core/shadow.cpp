@@ -139,7 +139,7 @@ bool Propagate(const Opcode& op, Views writes, Views reads) {
         if (op.flow == Flow::kEACH) sources.push_back(Collect(read));
     }
     for (const View& write : writes) {
-        if (write.Empty()) continue;
+        if (write.Empty() || op.flow == Flow::kKEEP) continue;
         if (write.atomic && IsTainted(write)) {
             tainted = true;
             sources.push_back(Collect(write));
@@ -177,6 +177,11 @@ void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes) {
 }
 
 uint8_t MarkOfThisLine() { return MarkFor({SiteId(), SiteId()}); }
+
+uint8_t PassedOn(uint8_t mark, Memory memory) {
+    if (mark == kFresh) return MarkOfThisLine();
+    return mark && memory == Memory::kGM ? MarkFor({origins[mark].read, SiteId()}) : mark;
+}
 
 void ForgetOrigins() { origins.resize(kFresh + 1); }
 

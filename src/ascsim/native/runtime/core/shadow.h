@@ -20,6 +20,8 @@ void CheckScalar(const View& view, uint8_t* shadow, Mode mode);
 void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes);
 // What a value that the current call computes from a kFresh byte is marked with.
 uint8_t MarkOfThisLine();
+// What a result that the current call stores in `memory` takes from a source marked `mark`.
+uint8_t PassedOn(uint8_t mark, Memory memory);
 void ForgetOrigins();
 
 }  // namespace ascsim

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ascsim/core/transfer.h"
+#include "ascsim/cube/copy.h"
 
 namespace ascsim {
 namespace {
@@ -52,10 +53,13 @@ void Transfer(const Opcode& op, View dst, const View& src, DType dtype) {
 void CopyCount(const View& dst, const View& src, DType dtype, int64_t bytes) {
     const int64_t moved = bytes / kBlockBytes * kBlockBytes;
     if (moved != bytes) Report("alignment/dropped-tail", {{"bytes", bytes}, {"moved", moved}});
+    if (cube::OwnsPath(dst.memory, src.memory))
+        return cube::CopyShaped(dst.Shaped(moved), src.Shaped(moved), dtype);
     Transfer(PathOf(dst.memory, src.memory), dst.Shaped(moved), src.Shaped(moved), dtype);
 }
 
 void CopyBlocks(const View& dst, const View& src, DType dtype, const Rows& blocks) {
+    if (cube::OwnsPath(dst.memory, src.memory)) return cube::CopyBursts(dst, src, dtype, blocks);
     if (!Within(limit::CopyBlockCount, blocks.count)) return;
     const int64_t run = blocks.bytes * kBlockBytes;
     Transfer(PathOf(dst.memory, src.memory),

@@ -1,0 +1,97 @@
+// Plain copies on the paths that start or end at L1, other than those with GM.
+#include "ascsim/cube/copy.h"
+
+#include "ascsim/core/launch.h"
+#include "ascsim/generated/copy.h"
+#include "cube/checks.h"
+#include "cube/neighbours.h"
+#include "cube/runs.h"
+
+namespace ascsim::cube {
+namespace {
+
+// The bytes that blockLen and dstGap count. srcGap always counts 32.
+int64_t BurstUnit(Memory dst) {
+    const int64_t onA2 = dst == Memory::kBT ? 64 : dst == Memory::kFB ? 128 : kBlockBytes;
+    return Is3510() && onA2 > kBlockBytes ? onA2 / 2 : onA2;
+}
+
+struct Bursts {
+    View to, from;
+};
+
+Bursts BurstsOf(const View& dst, const View& src, const Rows& blocks, int64_t growth = 1) {
+    const int64_t unit = BurstUnit(dst.memory), run = blocks.bytes * unit;
+    const int64_t count = Within(limit::CopyBlockCount, blocks.count) ? blocks.count : 0;
+    if (dst.memory == Memory::kBT && Is3510() && growth == 1)
+        IsMultiple("blockLen", blocks.bytes, 2);
+    return {dst.Shaped(run * growth, {count, run * growth + blocks.dstGap * unit}),
+            src.Shaped(run, {count, run + blocks.srcGap * kBlockBytes})};
+}
+
+void ToUb(const View& dst, const View& src, DType dtype, int subBlock) {
+    if (Skips(op::L1ToUb)) return;
+    Needs(3510, op::L1ToUb.name);
+    if (HasVectorCore(subBlock)) Transfer(op::L1ToUb, OnVectorCore(dst, subBlock), src, dtype);
+}
+
+}  // namespace
+
+bool HasVectorCore(int subBlock) {
+    return Within(limit::SubBlock, subBlock) &&
+           Holds(subBlock < CurrentKernel().mix.vector,
+                 "a copy to UB needs a mix kernel that launches the vector core it names");
+}
+
+bool ReachesL1(const Opcode& op) {
+    if (Skips(op)) return false;
+    if (!CurrentKernel().mix.cube) Stop("unsupported/core-kind", {{"needs", "cube"}});
+    return true;
+}
+
+bool OwnsPath(Memory dst, Memory src) {
+    if (src == Memory::kUB) return dst == Memory::kL1;
+    return src == Memory::kL1 && (dst == Memory::kUB || dst == Memory::kBT || dst == Memory::kFB);
+}
+
+void CopyShaped(const View& dst, const View& src, DType dtype) {
+    if (dst.memory == Memory::kBT) Transfer(op::L1ToBiasTable, dst, src, dtype);
+    if (dst.memory == Memory::kFB) Transfer(op::L1ToFixpipeBuffer, dst, src, dtype);
+    if (dst.memory == Memory::kUB) ToUb(dst, src, dtype, 0);
+    if (dst.memory == Memory::kL1 && ReachesL1(UbToL1Path()))
+        MoveRuns(UbToL1Path(), OnCubeCore(dst), src, dtype);
+}
+
+void CopyBursts(const View& dst, const View& src, DType dtype, const Rows& blocks) {
+    const Bursts bursts = BurstsOf(dst, src, blocks);
+    CopyShaped(bursts.to, bursts.from, dtype);
+}
+
+void CopyBias(const Operand& dst, const Operand& src, const Rows& blocks) {
+    if (Skips(op::L1ToBiasTable)) return;
+    if (!(IsIn(dst, "dst", {Memory::kBT}) & IsIn(src, "src", {Memory::kL1}) &
+          Holds(dst.dtype == DType::kFloat && src.bits == 16,
+                "a copy converts only half or bfloat16_t to float"))) {
+        return;
+    }
+    const Bursts bursts = BurstsOf(dst, src, blocks, 2);
+    const int64_t count = bursts.from.run / 2;
+    if (bursts.to.Empty() ||
+        !Issue(op::L1ToBiasTable, {bursts.to}, {bursts.from}, {src.dtype, dst.dtype})) {
+        return;
+    }
+    ForEachPair(bursts.to, bursts.from, [&](int64_t i, int64_t j) {
+        float* to = dst.Shifted(i).As<float>();
+        const View from = src.Shifted(j);
+        src.dtype == DType::kHalf ? Widen(to, from.As<half>(), count)
+                                  : Widen(to, from.As<bfloat16_t>(), count);
+    });
+}
+
+void CopyL1ToUb(const View& dst, const View& src, DType dtype, const Rows& blocks, int subBlock) {
+    if (!(IsIn(dst, "dst", {Memory::kUB}) & IsIn(src, "src", {Memory::kL1}))) return;
+    const Bursts bursts = BurstsOf(dst, src, blocks);
+    ToUb(bursts.to, bursts.from, dtype, subBlock);
+}
+
+}  // namespace ascsim::cube
