@@ -1,7 +1,11 @@
 """Checks and times what a session recorded."""
 
+import os
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from ascsim.advice import advise
 from ascsim.check import check
 from ascsim.chips import Chip
 from ascsim.findings import Finding, errors, merge
@@ -26,6 +30,8 @@ class Launch:
         if ends:
             parameters = parameters_for(trace.chip, settings.params)
             self._timeline = predict(trace, parameters, settings.cold_l2)
+            if not errors(self.findings):
+                self.findings += advise(self._timeline)
 
     @property
     def task_us(self) -> float:
@@ -46,6 +52,14 @@ class Launch:
         """The parts of the kernel, such as SIMT code, whose time is only a rough estimate."""
         return self._timeline.coarse if self._timeline else []
 
+    def save_profile(self, folder: str | os.PathLike[str]) -> None:
+        """Writes msprof's CSV files, trace.json and report.html."""
+        from ascsim.report.profile import write_profile
+
+        if self._timeline is None:
+            raise ValueError(f"kernel {self.kernel} never ends, so it has no profile")
+        write_profile(Path(folder), self._timeline, self.findings)
+
     def __repr__(self) -> str:
         return f"<Launch {self.kernel}[{self.block_dim}]: {self.task_us:.2f} us predicted>"
 
@@ -58,6 +72,13 @@ class Outcome:
     exit_code: int | None = None  # the program's own; None if it never started
     launches: list[Launch] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+
+    def save_profiles(self, folder: Path) -> None:
+        """One launch goes into the folder itself, and several into a subfolder each."""
+        for index, launch in enumerate(self.launches):
+            name = re.sub(r"\W+", "_", f"{index:03}_{launch.kernel}")
+            if launch.task_us:
+                launch.save_profile(folder / name if len(self.launches) > 1 else folder)
 
     @property
     def timing_only(self) -> bool:

@@ -33,6 +33,9 @@ JsonFile = Annotated[
 class RunOptions:
     soc: Soc = None
     json: JsonFile = None
+    profile: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write CSV files, a trace and a report.")
+    ] = None
     no_check: Annotated[bool, typer.Option("--no-check", help="Skip the checks.")] = False
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", min=0.001, help="Stop the program after this long.")
@@ -137,4 +140,6 @@ def finish(options: RunOptions, work: Callable[[], Outcome]) -> NoReturn:
         error_console().print("ascsim: interrupted")
     if options.json:
         write_json(options.json, as_json(outcome))
+    if options.profile and not interrupted:
+        outcome.save_profiles(options.profile)
     raise typer.Exit(130 if interrupted else outcome.status)

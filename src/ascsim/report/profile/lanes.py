@@ -1,0 +1,37 @@
+"""The timeline as viewers draw it: one lane per pipe of each core, with no overlap in a lane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascsim.activity import Activity, Floats, Indices
+from ascsim.isa.records import PIPES, Pipe
+
+
+@dataclass(frozen=True)
+class Lane:
+    core: int
+    pipe: Pipe
+    records: Indices
+    start: Floats
+    end: Floats
+
+
+def lanes_of(activity: Activity, records: Indices, most: int) -> list[Lane]:
+    """The lanes of as many whole groups of cores as hold at most `most` of `records`.
+
+    If the first group alone holds more, its earliest records are kept.
+    """
+    trace, timeline = activity.trace, activity.timeline
+    groups = np.array([core.group for core in trace.cores])[activity.core[records]]
+    fitting = np.count_nonzero(np.cumsum(np.bincount(groups)) <= most)
+    records = records[groups < max(fitting, 1)][:most]
+    keys = activity.core[records] * PIPES + activity.pipe[records]
+    order = np.argsort(keys, kind="stable")
+    present, firsts = np.unique(keys[order], return_index=True)
+    lanes = []
+    for key, own in zip(present.tolist(), np.split(records[order], firsts[1:]), strict=False):
+        end = np.maximum.accumulate(timeline.end[own])
+        start = np.clip(timeline.start[own], np.concatenate([[0], end[:-1]]), end)
+        lanes.append(Lane(key // PIPES, Pipe(key % PIPES), own, start, end))
+    return lanes
