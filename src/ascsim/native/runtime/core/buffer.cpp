@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <utility>
+#include <vector>
 
 #include "ascsim/core/state.h"
 #include "ascsim/generated/buffers.h"
@@ -19,6 +21,7 @@ constexpr const char* kPipeNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FI
 struct Bookkeeping {
     static constexpr Lifetime kLifetime = Lifetime::kBlock;
     std::deque<std::array<Buffer, kMostBuffersPerQueue>> queues;
+    std::vector<Buffer*> freed;
     uint8_t takenIds[8][8] = {};  // a bit per event id, by source and target pipe
     int64_t staticBytes[8] = {}, claimed[8] = {};
     uint64_t turns = 0;
@@ -114,6 +117,7 @@ void Queue::Free(Buffer* handle) {
     buffer.use = Use::kFree;
     buffer.changed = running.site;
     buffer.freed = Set(op::FreeTensor, route_.consumer, route_.producer);
+    if (!std::exchange(buffer.listed, true)) State<Bookkeeping>().freed.push_back(&buffer);
 }
 
 void Queue::FreeAllEvents() {
@@ -166,11 +170,16 @@ void ReleaseEventId(Pipe source, Pipe target, int id) {
     TakenIds(source, target) &= ~(1 << (id & 7));
 }
 
+void AwaitFreed() {
+    for (Buffer* buffer : std::exchange(State<Bookkeeping>().freed, {})) {
+        Wait(op::AllocTensor, buffer->freed);
+        buffer->listed = false;
+    }
+}
+
 void ResetBuffers(bool drain) {
     Bookkeeping& state = State<Bookkeeping>();
-    for (auto& queue : state.queues) {
-        for (Buffer& buffer : queue) Wait(op::AllocTensor, buffer.freed);
-    }
+    AwaitFreed();
     for (auto& ids : state.takenIds) std::fill_n(ids, 8, 0);
     std::fill_n(state.claimed, 8, 0);
     if (drain) Barrier(Pipe::kALL);

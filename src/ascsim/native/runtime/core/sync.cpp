@@ -140,11 +140,12 @@ void WaitCrossCore(int mode, Pipe pipe, int flagId) {
           mode == 4 ? kMode4Counters + flagId % 32 : flagId % 16, what);
 }
 
-void SyncCores(bool bothKinds) {
+void SyncCores(bool bothKinds, Pipe trigger, Pipe waiter) {
     const CoreRange cores = bothKinds ? CoreRange{0, LaunchTopology().cores()} : AllOfThisKind();
-    Barrier(Pipe::kALL);
-    Signal(op::SyncAllArrive, Pipe::kS, {kSyncAllMode, 0, cores, cores, kSyncAllCounter});
-    Await(op::SyncAllLeave, Pipe::kS, kSyncAllCounter, "the other cores to reach SyncAll");
+    const auto named = [](Pipe pipe) { return pipe == Pipe::kALL ? Pipe::kS : pipe; };
+    if (trigger == Pipe::kALL) Barrier(trigger);
+    Signal(op::SyncAllArrive, named(trigger), {kSyncAllMode, 0, cores, cores, kSyncAllCounter});
+    Await(op::SyncAllLeave, named(waiter), kSyncAllCounter, "the other cores to reach SyncAll");
 }
 
 }  // namespace ascsim

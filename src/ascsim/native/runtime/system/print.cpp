@@ -79,6 +79,13 @@ constexpr Dumped kDumped[] = {
     Row<fp8_e8m0_t>("fp8_e8m0"),
 };
 
+const Dumped& DumpedAs(DType dtype) {
+    for (const Dumped& row : kDumped) {
+        if (row.dtype == dtype) return row;
+    }
+    Unsupported("this type");
+}
+
 // The elements in nested brackets, with a dash for each that `count` does not reach.
 std::string Nested(const View& view, const Dumped& type, int64_t count, const uint32_t* shape,
                    int dims, int64_t& index, const char* comma) {
@@ -119,9 +126,7 @@ void Dump(const View& view, DType dtype, uint32_t desc, int64_t count,
           const AscendC::ShapeInfo& shape) {
     constexpr const char* kPositions[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
     if ((view.memory == Memory::kUB) == running.isCube && view.memory != Memory::kGM) return;
-    const Dumped* type = nullptr;
-    for (const Dumped& row : kDumped) type = row.dtype == dtype ? &row : type;
-    if (!type) Unsupported("this type");
+    const Dumped* type = &DumpedAs(dtype);
     Access access{};
     if (count && !Describe(view.Shaped(count * view.element), Mode::kREAD, access)) return;
     Print("DumpTensor: desc=%u, addr=0x%x, data_type=%s, position=%s, dump_size=%u\n",
@@ -132,6 +137,26 @@ void Dump(const View& view, DType dtype, uint32_t desc, int64_t count,
     const std::string text = dims ? Nested(view, *type, count, shape.shape, dims, index, ",")
                                   : Nested(view, *type, count, &flat, 1, index, ", ");
     Print("%s\n", {text.c_str()});
+}
+
+void PrintBlocks(const View& view, DType dtype, int64_t count) {
+    const Dumped& type = DumpedAs(dtype);
+    const int64_t perBlock = kBlockBytes / view.element;
+    if (Access access; !Describe(view.Shaped(count * view.element), Mode::kREAD, access)) return;
+    for (int64_t first = 0; first < count; first += perBlock) {
+        std::string line = Formatted("%04d:", {first});
+        for (int64_t i = first; i < std::min(count, first + perBlock); ++i)
+            line += " " + Formatted(type.format, {type.load(view.data + i * view.element)});
+        Print("%s\n", {line.c_str()});
+    }
+}
+
+int Save(const View& view, const char* path) {
+    if (Access access; !Describe(view, Mode::kREAD, access)) return -1;
+    FILE* file = std::fopen(path, "wb");
+    if (!file) return -1;
+    const bool whole = std::fwrite(view.data, 1, view.run, file) == static_cast<size_t>(view.run);
+    return std::fclose(file) == 0 && whole ? 0 : -1;
 }
 
 }  // namespace ascsim

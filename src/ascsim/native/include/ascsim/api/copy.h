@@ -6,39 +6,44 @@
 
 namespace AscendC {
 
+// The device's 8- and 16-bit fields are ints here, so that a value that would not fit is seen.
+
 // In blocks of 32 bytes for DataCopy. DataCopyPad reads it as it does DataCopyExtParams.
 struct DataCopyParams {
-    DataCopyParams() {}
-    DataCopyParams(uint16_t count, uint16_t len, uint16_t srcGapIn, uint16_t dstGapIn)
+    constexpr DataCopyParams() {}
+    constexpr DataCopyParams(int32_t count, int32_t len, int32_t srcGapIn, int32_t dstGapIn)
         : blockCount(count), blockLen(len), srcGap(srcGapIn), dstGap(dstGapIn) {}
-    uint16_t blockCount = 1, blockLen = 0;
+    int32_t blockCount = 1, blockLen = 0;
     union {
-        uint16_t srcGap = 0, srcStride;
+        int32_t srcGap = 0, srcStride;
     };
     union {
-        uint16_t dstGap = 0, dstStride;
+        int32_t dstGap = 0, dstStride;
     };
 };
 
 // blockLen is in bytes. A stride is the gap between blocks: bytes in GM, 32-byte blocks in UB.
 struct DataCopyExtParams {
     using Stride = std::conditional_t<__NPU_ARCH__ == 3510, int64_t, uint32_t>;
-    DataCopyExtParams() {}
-    DataCopyExtParams(uint16_t count, uint32_t len, Stride srcGap, Stride dstGap, uint32_t reserved)
+    constexpr DataCopyExtParams() {}
+    constexpr DataCopyExtParams(int32_t count, uint32_t len, Stride srcGap, Stride dstGap,
+                                uint32_t reserved)
         : blockCount(count), blockLen(len), srcStride(srcGap), dstStride(dstGap), rsv(reserved) {}
-    uint16_t blockCount = 1;
+    int32_t blockCount = 1;
     uint32_t blockLen = 0;
     Stride srcStride = 0, dstStride = 0;
     uint32_t rsv = 0;
 };
 
+enum class PaddingMode : uint8_t { Normal, Compact };
+
 template <typename T>
 struct DataCopyPadExtParams {
-    DataCopyPadExtParams() {}
-    DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+    constexpr DataCopyPadExtParams() {}
+    constexpr DataCopyPadExtParams(bool pad, int32_t left, int32_t right, T value)
         : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
     bool isPad = false;
-    uint8_t leftPadding = 0, rightPadding = 0;  // elements
+    int32_t leftPadding = 0, rightPadding = 0;  // elements
     T paddingValue{};
 };
 using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
@@ -82,22 +87,54 @@ ASCSIM_DATA_COPY(GlobalTensor, LocalTensor)
 ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
 #undef ASCSIM_DATA_COPY
 
-template <typename T, typename Params = DataCopyExtParams, typename Value = T>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                 const Params& dataCopyParams, const DataCopyPadExtParams<Value>& padParams,
-                 ascsim::Site site = {}) {
-    const ascsim::Call call(site);
-    ascsim::CopyInPadded(dst.View(), src.View(), ascsim::kDType<T>, ascsim::RowsOf(dataCopyParams),
-                         {padParams.isPad, padParams.leftPadding, padParams.rightPadding,
-                          ascsim::BitsOf(padParams.paddingValue)});
+// With DataCopyParams, a braced padding value is the element's bits.
+#define ASCSIM_DATA_COPY_PAD(Params, DefaultValue)                                               \
+    template <typename T, PaddingMode mode = PaddingMode::Normal, typename Value = DefaultValue> \
+    void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,                      \
+                     const Params& dataCopyParams, const DataCopyPadExtParams<Value>& padParams, \
+                     ascsim::Site site = {}) {                                                   \
+        const ascsim::Call call(site);                                                           \
+        ascsim::CopyInPadded(dst.View(), src.View(), ascsim::kDType<T>,                          \
+                             ascsim::RowsOf(dataCopyParams),                                     \
+                             {padParams.isPad, padParams.leftPadding, padParams.rightPadding,    \
+                              ascsim::BitsOf(padParams.paddingValue)},                           \
+                             mode == PaddingMode::Compact);                                      \
+    }                                                                                            \
+    template <typename T, PaddingMode mode = PaddingMode::Normal>                                \
+    void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,                      \
+                     const Params& dataCopyParams, ascsim::Site site = {}) {                     \
+        const ascsim::Call call(site);                                                           \
+        ascsim::CopyOutExactly(dst.View(ascsim::Mode::kWRITE), src.View(), ascsim::kDType<T>,    \
+                               ascsim::RowsOf(dataCopyParams), mode == PaddingMode::Compact);    \
+    }
+ASCSIM_DATA_COPY_PAD(DataCopyExtParams, T)
+ASCSIM_DATA_COPY_PAD(DataCopyParams, uint64_t)
+#undef ASCSIM_DATA_COPY_PAD
+
+template <typename T, TPosition pos = TPosition::MAX>
+void SetPadValue(T paddingValue) {
+    ascsim::SetPadRegister(ascsim::BitsOf(paddingValue));
 }
 
-template <typename T, typename Params = DataCopyExtParams>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
-                 const Params& dataCopyParams, ascsim::Site site = {}) {
+enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
+
+// Strides are in bytes, from the start of one pass to the start of the next.
+struct LoopModeParams {
+    uint32_t loop1Size = 0, loop2Size = 0;
+    uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
+};
+
+inline void SetLoopModePara(const LoopModeParams& loopParams, DataCopyMVType type,
+                            ascsim::Site site = {}) {
     const ascsim::Call call(site);
-    ascsim::CopyOutExactly(dst.View(ascsim::Mode::kWRITE), src.View(), ascsim::kDType<T>,
-                           ascsim::RowsOf(dataCopyParams));
+    const auto& [size1, size2, src1, dst1, src2, dst2] = loopParams;
+    ascsim::SetCopyLoops(type == DataCopyMVType::OUT_TO_UB, {size1, int64_t(src1), int64_t(dst1)},
+                         {size2, int64_t(src2), int64_t(dst2)});
+}
+
+inline void ResetLoopModePara(DataCopyMVType type, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::SetCopyLoops(type == DataCopyMVType::OUT_TO_UB, {}, {});
 }
 
 }  // namespace AscendC

@@ -5,6 +5,14 @@
 
 namespace AscendC {
 
+// Lets the vendor's compiler fix a queue's sizes early. InitBuffer is given the same ones.
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind {
     using Use = ascsim::Buffer::Use;
@@ -60,6 +68,31 @@ public:
         queue_.FreeAllEvents();
     }
 
+    // The same on bare buffers.
+    TBufHandle AllocBuffer(ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        return &queue_.Alloc();
+    }
+    bool EnQue(TBufHandle buf, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        return queue_.EnQue(buf, queue_.route().producer, queue_.route().consumer);
+    }
+    TBufHandle DeQue(ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        return &queue_.DeQue();
+    }
+    void FreeBuffer(TBufHandle buf, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        queue_.Free(buf);
+    }
+    TBuffAddr GetBufferAddr(TBufHandle buf) const { return TensorOf<uint8_t>(*buf).address_; }
+
+    // How a pool hands over buffers: the first call, and then the second for each of them.
+    void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { queue_.Clear(); }
+    void InitBufHandle(const void*, uint32_t, TBufHandle, uint32_t curPoolAddr, uint32_t len) {
+        queue_.AddBuffer(curPoolAddr, len);
+    }
+
     int32_t GetTensorCountInQue() const { return queue_.Count(Use::kQueued); }
     bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
     bool VacantInQue() const { return GetTensorCountInQue() < depth; }
@@ -98,6 +131,25 @@ public:
         LocalTensor<T> tensor = Get<uint8_t>()[bufOffset].template ReinterpretCast<T>();
         tensor.SetSize(size);
         return tensor;
+    }
+
+    // It has a queue's calls too, which order nothing.
+    template <typename T>
+    LocalTensor<T> AllocTensor() const {
+        return Get<T>();
+    }
+    template <typename T>
+    LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
+    template <typename T>
+    void EnQue(const LocalTensor<T>&) const {}
+    template <typename T>
+    void FreeTensor(const LocalTensor<T>&) const {}
+
+    void InitStartBufHandle(TBufHandle, uint8_t, uint32_t len) { bytes_ = len; }
+    void InitBufHandle(const void*, uint32_t, TBufHandle, uint32_t curPoolAddr, uint32_t len) {
+        offset_ = curPoolAddr, bytes_ = len;
     }
 
     uint32_t offset_ = 0, bytes_ = 0;

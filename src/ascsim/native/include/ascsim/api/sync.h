@@ -74,10 +74,23 @@ void CrossCoreWaitFlag(uint16_t flagId, ascsim::Site site = {}) {
     ascsim::WaitCrossCore(modeId, ascsim::Pipe(pipe), flagId);
 }
 
-template <bool isAIVOnly = true>
+struct SyncAllConfig {
+    pipe_t triggerPipe, waitPipe;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
+
+template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll(ascsim::Site site = {}) {
     const ascsim::Call call(site);
-    if (!isAIVOnly || !ascsim::running.isCube) ascsim::SyncCores(!isAIVOnly);
+    if (!isAIVOnly) return ascsim::SyncCores(true);
+    if (!ascsim::running.isCube)
+        ascsim::SyncCores(false, ascsim::Pipe(config.triggerPipe), ascsim::Pipe(config.waitPipe));
 }
+
+// These let the kernels of a SuperKernel overlap. A kernel that is launched alone has no neighbour.
+template <pipe_t aivPipe = PIPE_MTE3, pipe_t aicPipe = PIPE_FIX, bool force = false>
+void SetNextTaskStart() {}
+template <bool force = false>
+void WaitPreTaskEnd() {}
 
 }  // namespace AscendC

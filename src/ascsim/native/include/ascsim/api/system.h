@@ -1,8 +1,7 @@
 // What a core knows about itself and its launch.
 #pragma once
 
-#include "ascsim/core/call.h"
-#include "ascsim/core/state.h"
+#include "ascsim/core/scalar_unit.h"
 
 #define ASCEND_IS_AIC (ascsim::running.isCube)
 #define ASCEND_IS_AIV (!ascsim::running.isCube)
@@ -31,6 +30,30 @@ inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 inline int64_t GetTaskRation() { return GetSubBlockNum(); }
 inline int64_t GetBlockIdx() { return ascsim::running.block * GetSubBlockNum() + GetSubBlockIdx(); }
 
+inline void GetArchVersion(uint32_t& coreVersion) {
+    coreVersion = ascsim::Is3510() ? 0x310 : 0x220;
+}
+inline uint32_t GetRuntimeUBSize() { return ascsim::ThisChip().Capacity(ascsim::Memory::kUB); }
+
+// A placeholder, with a warning: time is predicted only after the launch.
+inline int64_t GetSystemCycle(ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    return ascsim::PlaceholderCycle();
+}
+
+template <int count = 1>
+void Nop(ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::Issue(ascsim::op::Delay, {}, {}, {{}, {}, count, {count}});
+}
+
 inline void InitSocState() { ascsim::ResetRegisters(); }
+
+enum class EngineType : int32_t { AIC = 1, AIV = 2 };
+
+template <EngineType engine, auto funPtr, class... Args>
+void Async(Args&&... args) {
+    if (static_cast<int32_t>(engine) == g_coreType) funPtr(args...);
+}
 
 }  // namespace AscendC

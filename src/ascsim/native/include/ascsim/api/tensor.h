@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/api/position.h"
-#include "ascsim/core/shape.h"
+#include "ascsim/core/print.h"
 
 namespace AscendC {
 
@@ -30,8 +30,8 @@ public:
 
     GlobalTensor() {}
 
-    void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
-        address_ = buffer;
+    void SetGlobalBuffer(const T* buffer, uint64_t bufferSize = 0) {
+        address_ = const_cast<T*>(buffer);
         origin_ = reinterpret_cast<const uint8_t*>(buffer);
         size_ = bufferSize;
     }
@@ -126,6 +126,10 @@ public:
         begin_ = address.bufferAddr;
         end_ = begin_ + ascsim::RoundUpTo(address.dataLen, ascsim::kBlockBytes);
     }
+    void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
+        SetAddr({static_cast<uint32_t>(ascsim::BytesOf<T>(bufferSize)), bufferOffset, nullptr,
+                 address_.logicPos});
+    }
     template <typename S>
     void SetAddrWithOffset(const LocalTensor<S>& src, uint32_t offset) {
         *this = src[offset].template ReinterpretCast<T>();
@@ -174,6 +178,17 @@ public:
     T& operator()(uint32_t offset, ascsim::Site site = {}) const {
         const ascsim::Call call(site);
         return *static_cast<T*>(ascsim::ScalarReference((*this)[offset].View().Shaped(sizeof(T))));
+    }
+
+    void Print(uint32_t len = UINT32_MAX) const {
+        ascsim::PrintBlocks(View(), ascsim::kDType<T>, len < GetSize() ? len : GetSize());
+    }
+    int32_t ToFile(const char* fileName) const {
+        return ascsim::Save(View().Shaped(GetLength()), fileName);
+    }
+    template <typename String>
+    auto ToFile(const String& fileName) const -> decltype(ToFile(fileName.c_str())) {
+        return ToFile(fileName.c_str());
     }
 
     ascsim::View View(ascsim::Mode = ascsim::Mode::kREAD) const {

@@ -1,7 +1,9 @@
 // The allocators of on-chip memory: TPipe and LocalMemAllocator.
 #pragma once
 
-#include "ascsim/api/queue.h"
+#include "ascsim/api/copy.h"
+#include "ascsim/api/pool.h"
+#include "ascsim/api/std.h"
 #include "ascsim/api/sync.h"
 #include "ascsim/api/system.h"
 #include "ascsim/generated/buffers.h"
@@ -15,6 +17,15 @@ namespace ascsim {
 struct CurrentTPipe {
     static constexpr Lifetime kLifetime = Lifetime::kBlock;
     AscendC::TPipe* pipe = nullptr;
+};
+
+// A buffer that the program places itself, given as a tuple of its address and its length.
+struct Placed {
+    Placed() {}
+    template <typename Address, typename Length>
+    Placed(const AscendC::Std::tuple<Address, Length>& place)
+        : offset(place.head), bytes(RoundUpTo(place.tail.head, kBlockBytes)) {}
+    int64_t offset = 0, bytes = -1;
 };
 
 }  // namespace ascsim
@@ -61,6 +72,64 @@ public:
         return true;
     }
 
+    template <class Que>
+    bool InitBuffer(Que& que, ascsim::Placed a0, ascsim::Placed a1 = {}, ascsim::Placed a2 = {},
+                    ascsim::Placed a3 = {}, ascsim::Placed a4 = {}, ascsim::Placed a5 = {},
+                    ascsim::Placed a6 = {}, ascsim::Placed a7 = {}, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        que.queue_.Clear();
+        for (const auto& [offset, bytes] : {a0, a1, a2, a3, a4, a5, a6, a7}) {
+            if (bytes < 0) break;
+            ascsim::Claim(que.queue_.route().memory, offset, bytes);
+            que.queue_.AddBuffer(offset, bytes);
+        }
+        return true;
+    }
+
+    template <class Pool>
+    bool InitBufPool(Pool& bufPool, uint32_t len, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        bufPool.pool_.Place(Take(Pool::poolPos, len), len);
+        return true;
+    }
+    template <class Pool, class Shared>
+    bool InitBufPool(Pool& bufPool, uint32_t len, Shared& shareBuf, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        return bufPool.pool_.Share(shareBuf.pool_, len);
+    }
+
+    // The SPM buffer is GM that UB can spill to.
+    template <typename T>
+    void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize) {
+        spm_ = workspace.View().Shaped(bufferSize);
+    }
+    template <typename T>
+    void WriteSpmBuffer(const LocalTensor<T>& writeBuffer, const DataCopyParams& copyParams,
+                        int32_t writeOffset = 0, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        ascsim::Spill(true, writeBuffer.View(), spm_, writeOffset, ascsim::RowsOf(copyParams));
+    }
+    template <typename T>
+    void ReadSpmBuffer(const LocalTensor<T>& readBuffer, const DataCopyParams& copyParams,
+                       int32_t readOffset = 0, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        ascsim::Spill(false, readBuffer.View(), spm_, readOffset, ascsim::RowsOf(copyParams));
+    }
+    template <typename T>
+    void WriteSpmBuffer(const LocalTensor<T>& writeBuffer, int32_t writeSize,
+                        int32_t writeOffset = 0, ascsim::Site site = {}) {
+        WriteSpmBuffer(writeBuffer, BlocksOf<T>(writeSize), writeOffset, site);
+    }
+    template <typename T>
+    void ReadSpmBuffer(const LocalTensor<T>& readBuffer, int32_t readSize, int32_t readOffset = 0,
+                       ascsim::Site site = {}) {
+        ReadSpmBuffer(readBuffer, BlocksOf<T>(readSize), readOffset, site);
+    }
+
+    uint8_t* GetBaseAddr(int8_t logicPos) const {
+        return ascsim::BufferBase(ascsim::RouteOf(static_cast<TPosition>(logicPos)).memory);
+    }
+
     TEventID FetchEventID(HardEvent evt, ascsim::Site site = {}) {
         const ascsim::Call call(site);
         return ascsim::FetchEventId(ascsim::SourceOf(evt), ascsim::TargetOf(evt));
@@ -96,6 +165,11 @@ public:
 private:
     static int64_t Rounded(int64_t len) { return ascsim::RoundUpTo(len, ascsim::kBlockBytes); }
 
+    template <typename T>
+    static DataCopyParams BlocksOf(int32_t count) {
+        return DataCopyParams(1, Rounded(ascsim::BytesOf<T>(count)) / ascsim::kBlockBytes, 0, 0);
+    }
+
     void Release(bool drain) {
         ascsim::ResetBuffers(drain);
         for (int64_t& used : used_) used = 0;
@@ -103,6 +177,7 @@ private:
     }
 
     ascsim::Site created_;
+    ascsim::View spm_;
     int64_t used_[8] = {};
     int buffers_ = 0;
     bool live_ = false;
@@ -136,6 +211,13 @@ public:
     template <class DataType, uint32_t tileSize>
     LocalTensor<DataType> Alloc(ascsim::Site site = {}) {
         return Alloc<kDefault, DataType>(tileSize, site);
+    }
+    // For a TensorTrait, which knows its position and its size.
+    template <class Trait, typename = typename Trait::LiteType>
+    LocalTensor<Trait> Alloc(ascsim::Site site = {}) {
+        LocalTensor<Trait> tensor(head_, site);
+        head_ += ascsim::RoundUpTo(tensor.GetLength(), ascsim::kBlockBytes);
+        return tensor;
     }
 
 private:

@@ -20,6 +20,7 @@ struct Buffer {
     PendingEvent filled, freed;
     Site changed{{}, "", 0};  // the last AllocTensor or FreeTensor
     int32_t userTag = 0;
+    bool listed = false;  // among those that AwaitFreed visits
 };
 
 // Where a queue's buffers are, and which pipes fill and drain them.
@@ -64,6 +65,8 @@ ASCSIM_API int64_t& StaticBytes(Memory memory);
 ASCSIM_API int FetchEventId(Pipe source, Pipe target);
 ASCSIM_API int AllocEventId(Pipe source, Pipe target);
 ASCSIM_API void ReleaseEventId(Pipe source, Pipe target, int id);
+// Waits for the flag of every buffer that has been freed.
+ASCSIM_API void AwaitFreed();
 // Frees every event id, and drains the pipes if asked to.
 ASCSIM_API void ResetBuffers(bool drain);
 

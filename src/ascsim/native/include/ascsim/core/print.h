@@ -32,6 +32,9 @@ ASCSIM_API int Print(const char* format, Printables arguments);
                                            Printables arguments);
 ASCSIM_API void Dump(const View& view, DType dtype, uint32_t desc, int64_t count,
                      const AscendC::ShapeInfo& shape);
+// For LocalTensor's Print and ToFile.
+ASCSIM_API void PrintBlocks(const View& view, DType dtype, int64_t count);
+ASCSIM_API int Save(const View& view, const char* path);
 
 template <typename... Arguments>
 [[noreturn]] void Assertion(Site site, const char* condition, const char* format = "",

@@ -18,8 +18,9 @@ ASCSIM_API void WaitEvent(Pipe source, Pipe target, int64_t id);
 
 ASCSIM_API void SetCrossCore(int mode, Pipe pipe, int flagId);
 ASCSIM_API void WaitCrossCore(int mode, Pipe pipe, int flagId);
-// A barrier for all cores of this kind, or for all cores.
-ASCSIM_API void SyncCores(bool bothKinds);
+// A barrier for all cores of this kind, or for all cores. It is passed by `waiter` once every
+// core's `trigger` has drained.
+ASCSIM_API void SyncCores(bool bothKinds, Pipe trigger = Pipe::kALL, Pipe waiter = Pipe::kALL);
 
 // Lets the other cores run.
 ASCSIM_API void Yield();

@@ -1,0 +1,88 @@
+// Sliced copies, Copy within UB, and filling GM.
+#pragma once
+
+#include "ascsim/api/copy.h"
+
+namespace AscendC {
+
+// Both ends are included, and `stride` is the gap between bursts. All but burstLen count elements.
+struct SliceInfo {
+    uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 1, shapeValue = 0;
+};
+
+struct CopyRepeatParams {
+    int32_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
+};
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+struct Slices {
+    // Older code leaves shapeValue out, and gives the tensor a shape instead.
+    Slices(const AscendC::SliceInfo* given, uint32_t count, const AscendC::ShapeInfo& shape) {
+        for (uint32_t d = 0; d < count && d < kMostSliceDims; ++d) {
+            const auto [start, end, gap, burst, extent] = given[d];
+            dims[d] = {start, end, gap, burst, extent ? extent : shape.shape[d]};
+        }
+    }
+    Slice dims[kMostSliceDims];
+};
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+template <template <typename> class Dst, template <typename> class Src, typename T>
+void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[],
+              const SliceInfo srcSliceInfo[], uint32_t dimValue = 1, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::CopySlices(dst.View(ascsim::Mode::kWRITE), src.View(), ascsim::kDType<T>,
+                       ascsim::Slices(dstSliceInfo, dimValue, dst.GetShapeInfo()).dims,
+                       ascsim::Slices(srcSliceInfo, dimValue, src.GetShapeInfo()).dims, dimValue);
+}
+
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::MaskArgument mask,
+          int64_t repeatTime, const CopyRepeatParams& repeatParams, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    const auto [dstBlock, srcBlock, dstRepeat, srcRepeat] = repeatParams;
+    ascsim::CopyLanes(
+        dst.View(), src.View(), ascsim::kDType<T>,
+        {isSetMask, false, mask, repeatTime, {{dstBlock, dstRepeat}, {srcBlock, srcRepeat}}});
+}
+
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
+          ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::CopyLanes(dst.View(), src.View(), ascsim::kDType<T>,
+                      {true, true, ascsim::BytesOf<T>(count) / sizeof(T), 0});
+}
+
+template <typename T>
+void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, ascsim::Exactly<T> value,
+          ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::FillThroughStack(gmWorkspaceAddr.View(ascsim::Mode::kWRITE), ascsim::kDType<T>,
+                             ascsim::BytesOf<T>(size), ascsim::BitsOf(value));
+}
+
+template <typename T>
+void InitGlobalMemory(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
+                      ascsim::Exactly<T> value, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    Fill(gmWorkspaceAddr, size, value);
+}
+
+// The reference does not say what order this needs of its caller, so it is taken to need none.
+template <typename T>
+void InitOutput(const GlobalTensor<T>& gmWorkspaceAddr, uint32_t size,
+                ascsim::Exactly<T> value = {}, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::Barrier(ascsim::Pipe::kALL);
+    Fill(gmWorkspaceAddr, size, value);
+    ascsim::Barrier(ascsim::Pipe::kALL);
+}
+
+}  // namespace AscendC
