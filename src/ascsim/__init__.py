@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ascsim import nddma, ops
     from ascsim.analysis import Launch
     from ascsim.program import Kernel, Program, load
+    from ascsim.tuning import tune
 
 __all__ = [
     "BuildError",
@@ -21,10 +22,17 @@ __all__ = [
     "load",
     "nddma",
     "ops",
+    "tune",
 ]
 
 # Imported at first use, since every compiler call under `ascsim exec` imports this package.
-_HOMES = {"Kernel": "program", "Launch": "analysis", "Program": "program", "load": "program"}
+_HOMES = {
+    "Kernel": "program",
+    "Launch": "analysis",
+    "Program": "program",
+    "load": "program",
+    "tune": "tuning",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,109 @@
+import contextlib
+import re
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ascsim.cli.common import BuildOptions, RunOptions, grouped, split_arguments
+from ascsim.report.json_file import write_json
+from ascsim.report.terminal import error_console
+from ascsim.report.tuning import print_result
+from ascsim.tuning.api import fingerprint, require_mentioned
+from ascsim.tuning.jobs import ProgramJob
+from ascsim.tuning.results import VERSION, TuneResult
+from ascsim.tuning.search import DEFAULT_BUDGET, Search
+from ascsim.tuning.sources import Sources
+from ascsim.tuning.space import Space, parse_constraint, parse_param
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]]:
+    """An executor on a Dask cluster, and its number of threads."""
+    if address is None:
+        yield None, None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: install the extra `dask`") from None
+    with Client(address, timeout=10) as client:
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
+
+
+def _with_progress(search: Search, executor: Executor | None) -> TuneResult:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = error_console()
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("tuning")
+        return search.run(
+            executor, lambda done, total: bar.update(task, completed=done, total=total)
+        )
+
+
+def tune(
+    words: Annotated[list[str], typer.Argument(metavar="SOURCE... [-- ARGS]")],
+    param: Annotated[
+        list[str],
+        typer.Option(
+            metavar="NAME=V1,V2,...", help="A macro's values. Ranges: 1..8, 0..64:16, 256..4096*2."
+        ),
+    ],
+    options: RunOptions,
+    build: BuildOptions,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="EXPR", help="Try only where this Python holds.")
+    ] = None,
+    expect: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="What a right run prints.")
+    ] = None,
+    budget: Annotated[int, typer.Option(min=1, help="The most trials.")] = DEFAULT_BUDGET,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Trials at once.")] = None,
+    state: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep finished trials here.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the trials on this Dask cluster.")
+    ] = None,
+    send: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Data that the cluster needs.")
+    ] = None,
+) -> None:
+    """Find the fastest correct values of -D parameters."""
+    paths, arguments = split_arguments(words)
+    console = error_console()
+    try:
+        if options.profile:
+            raise ValueError("--profile is for one run: give it to `ascsim run` with the winner")
+        re.compile(expect or "")
+        space = Space(dict(map(parse_param, param)), parse_constraint(where or ()))
+        sources = Sources.gather(paths, build.flags, send or (), travels=scheduler is not None)
+        require_mentioned(space.axes, sources)
+        job = ProgramJob(sources, options.settings, tuple(arguments), expect)
+        identity = fingerprint(sources, options.settings, arguments, expect)
+        with _cluster(scheduler) as (executor, threads):
+            search = Search(job, space, identity, None, budget, jobs or threads, state)
+            result = _with_progress(search, executor)
+    except (KeyboardInterrupt, OSError, ValueError, re.error) as error:
+        interrupted = isinstance(error, KeyboardInterrupt)
+        text = "interrupted; the same command resumes" if interrupted else f"error: {error}"
+        console.print(f"ascsim: {text}")
+        if options.json:
+            write_json(
+                options.json, {"version": VERSION, "best": None, "trials": [], "error": text}
+            )
+        raise typer.Exit(130 if interrupted else 2) from None
+    print_result(console, result)
+    if options.json:
+        write_json(options.json, result.to_json())
+    raise typer.Exit(0 if result.best else 1)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(grouped(tune))

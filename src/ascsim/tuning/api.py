@@ -1,0 +1,126 @@
+"""`ascsim.tune`."""
+
+import os
+import pickle
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascsim.chips import find_chip
+from ascsim.launch.arguments import as_array
+from ascsim.launch.session import Settings
+from ascsim.toolchain.build import preprocess
+from ascsim.toolchain.cache import digest
+from ascsim.toolchain.options import Options, define_flags
+from ascsim.toolchain.rewrite.kernels import find_kernels
+from ascsim.toolchain.rewrite.source import Source
+from ascsim.tuning.jobs import Job, KernelJob, ProgramJob
+from ascsim.tuning.results import TuneResult
+from ascsim.tuning.search import DEFAULT_BUDGET, Progress, Search
+from ascsim.tuning.sources import Sources
+from ascsim.tuning.space import Constraint, Params, Space
+
+
+def fingerprint(sources: Sources, settings: Settings, *rest: object) -> str:
+    """Includes the timing model, so that times from two models are never ranked together."""
+    model = sorted(Path(__file__).parents[1].joinpath("timing").glob("*.*"))
+    model += [Path(settings.params)] if settings.params else []
+    return digest(sources.fingerprint, settings, *(path.read_bytes() for path in model), *rest)
+
+
+def require_mentioned(names: Iterable[str], sources: Sources) -> None:
+    """A macro that the source never names would make every trial the same."""
+    for name in names:
+        word = re.compile(rb"\b%s\b" % re.escape(name.encode()))
+        if not any(word.search(text) for text in sources.files.values()):
+            raise ValueError(f"params: {name} appears nowhere in the source")
+
+
+def _parameters(
+    sources: Sources, settings: Settings, kernel: str, tuned: Params
+) -> tuple[str, ...]:
+    """The kernel's parameter names. Any of `tuned` that is written in capitals may be a macro."""
+    macros = define_flags({name: value for name, value in tuned.items() if name.isupper()})
+    options = Options(find_chip(settings.chip).arch).with_flags([*sources.flags, *macros])
+    for declared in find_kernels(Source(preprocess(sources.paths[0], options))):
+        if declared.name == kernel.partition("<")[0]:
+            return declared.parameters
+    raise ValueError(f"kernel: {sources.paths[0]} has no kernel {kernel!r}")
+
+
+def _kernel_job(
+    sources: Sources,
+    settings: Settings,
+    kernel: str,
+    tuned: Params,
+    args: Any,
+    expect: Any,
+    *tolerance: float,
+) -> KernelJob:
+    if not isinstance(args, Mapping):
+        raise TypeError("args must be a dict of the kernel's arguments by name")
+    if not isinstance(expect, Mapping) or not expect:
+        raise TypeError("expect must be a dict of the arrays that are right, by argument name")
+    if "block_dim" not in {**args, **tuned}:
+        raise TypeError("block_dim must be in params or in args")
+    for name, right in expect.items():
+        if (array := as_array(args.get(name))) is None or array.size != np.size(right):
+            raise ValueError(f"expect[{name!r}] has no array of its size in args")
+    parameters = _parameters(sources, settings, kernel, tuned)
+    plain = {name: value if (a := as_array(value)) is None else a for name, value in args.items()}
+    return KernelJob(sources, settings, kernel, parameters, plain, dict(expect), *tolerance)
+
+
+def tune(
+    source: str | os.PathLike[str],
+    params: Mapping[str, Iterable[object]],
+    *,
+    soc: str | None = None,
+    kernel: str | None = None,
+    args: Mapping[str, object] | Sequence[str] = (),
+    expect: Mapping[str, object] | str | None = None,
+    rtol: float = 1e-5,
+    atol: float = 1e-8,
+    where: Constraint | None = None,
+    derive: Callable[[Params], Mapping[str, object]] | None = None,
+    defines: Mapping[str, object] | None = None,
+    include_dirs: Iterable[str | Path] = (),
+    budget: int = DEFAULT_BUDGET,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    state: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> TuneResult:
+    """Tries combinations of `params`, and ranks the correct ones by predicted time.
+
+    With `kernel`, it launches that kernel on `args` and compares with the arrays in `expect`. A
+    parameter is then `block_dim`, one of the kernel's arguments, or else a macro. Without, it runs
+    the program's `main` with the command line `args`; every parameter is a macro, and `expect` is
+    a pattern for the output.
+
+    `where` says which combinations to try, and `derive` gives further values that follow from one.
+    `options` are those of `ascsim.load`, such as `timing_only` and `timeout`.
+    """
+    for name, count in {"budget": budget, "jobs": 1 if jobs is None else jobs}.items():
+        if not isinstance(count, int) or count < 1:
+            raise ValueError(f"{name} must be a whole number above 0, not {count!r}")
+    space, settings = Space(params, where), Settings(find_chip(soc), **options)
+    flags = define_flags(defines or {}, include_dirs)
+    sources = Sources.gather([Path(source)], flags, (), travels=executor is not None)
+    require_mentioned(space.axes.keys() - {"block_dim"} if derive is None else (), sources)
+    job: Job
+    if kernel is not None:
+        first = {name: values[0] for name, values in space.axes.items()}
+        job = _kernel_job(sources, settings, kernel, first, args, expect, rtol, atol)
+    elif isinstance(args, Mapping) or not isinstance(expect, str | None):
+        raise TypeError("kernel must name the kernel that args and expect are for")
+    else:
+        job = ProgramJob(sources, settings, tuple(args), expect)
+    identity = fingerprint(sources, settings, kernel, pickle.dumps((args, expect, rtol, atol)))
+    search = Search(job, space, identity, derive, budget, jobs, Path(state) if state else None)
+    return search.run(executor, progress)

@@ -1,0 +1,131 @@
+"""One trial: build, run, and judge. A job holds all that it needs, so any worker can take it."""
+
+import functools
+import re
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascsim.findings import AscsimError, Finding, errors
+from ascsim.launch.arguments import as_array
+from ascsim.launch.session import Settings
+from ascsim.program import Program, load_with
+from ascsim.runner import run_program
+from ascsim.toolchain.options import define_flags
+from ascsim.tuning.results import Trial
+from ascsim.tuning.sources import Sources
+from ascsim.tuning.space import Params
+
+# Many programs print their verdict and exit 0 either way.
+_FAILURE = re.compile(r"^.*(?:test failed|\[failed\]).*$", re.IGNORECASE | re.MULTILINE)
+
+
+class _Rejected(Exception):
+    pass
+
+
+def _reason(findings: list[Finding]) -> str:
+    return str(errors(findings)[0])
+
+
+@dataclass(frozen=True)
+class Job(ABC):
+    sources: Sources
+    settings: Settings
+
+    def __call__(self, params: Params, derived: Mapping[str, object], full: bool) -> Trial:
+        """`full` asks for data and checks, whatever the settings of the search."""
+        settings = replace(self.settings, check=True, timing_only=False) if full else self.settings
+        sources, prefix = self.sources.unpacked()
+        try:
+            return Trial(params, self._time(sources, settings, {**params, **derived}))
+        except (AscsimError, _Rejected) as error:
+            reason = _reason(error.findings) if isinstance(error, AscsimError) else str(error)
+            return Trial(params, None, reason.replace(prefix, "") if prefix else reason)
+
+    @abstractmethod
+    def _time(self, sources: Sources, settings: Settings, values: dict[str, Any]) -> float: ...
+
+
+@dataclass(frozen=True)
+class ProgramJob(Job):
+    """A program with a `main`, which judges its own result. Every parameter is a macro."""
+
+    arguments: tuple[str, ...]
+    expect: str | None  # a pattern that its output must hold
+
+    def _time(self, sources: Sources, settings: Settings, values: dict[str, Any]) -> float:
+        flags = [*sources.flags, *define_flags(values)]
+        with tempfile.TemporaryFile() as output:
+            outcome = run_program(
+                sources.paths, self.arguments, flags, settings, output.fileno(), sources.folder
+            )
+            output.seek(0)
+            text = output.read().decode(errors="replace")
+        if errors(outcome.findings):
+            raise _Rejected(_reason(outcome.findings))
+        if not outcome.timing_only:
+            self._judge(outcome.exit_code, text)
+        if not outcome.launches:
+            raise _Rejected("the program launched no kernel")
+        return sum(launch.task_us for launch in outcome.launches)
+
+    def _judge(self, exit_code: int | None, output: str) -> None:
+        if exit_code:
+            raise _Rejected(f"wrong result: the program exited with status {exit_code}")
+        if self.expect and not re.search(self.expect, output):
+            raise _Rejected(f"wrong result: the output does not match {self.expect!r}")
+        if not self.expect and (failure := _FAILURE.search(output)):
+            raise _Rejected(f"wrong result: the program printed {failure[0].strip()!r}")
+
+
+@functools.lru_cache(maxsize=32)
+def _program(source: Path, flags: tuple[str, ...], settings: Settings, _content: str) -> Program:
+    return load_with(source, flags, settings)
+
+
+@dataclass(frozen=True)
+class KernelJob(Job):
+    """One kernel on arrays. A parameter is `block_dim`, a kernel argument, or else a macro."""
+
+    kernel: str
+    parameters: tuple[str, ...]  # the kernel's
+    args: Mapping[str, object]
+    expect: Mapping[str, Any]
+    rtol: float
+    atol: float
+
+    def _time(self, sources: Sources, settings: Settings, values: dict[str, Any]) -> float:
+        given = {**self.args, **values}
+        blocks = given.pop("block_dim")
+        macros = {
+            name: given.pop(name) for name in values if name not in (*self.parameters, "block_dim")
+        }
+        flags = (*sources.flags, *define_flags(macros))
+        program = _program(sources.paths[0], flags, settings, self.sources.fingerprint)
+        # The kernel writes to copies, so no trial sees what another left.
+        copies = {
+            id(value): a.copy() for value in given.values() if (a := as_array(value)) is not None
+        }
+        given = {name: copies.get(id(value), value) for name, value in given.items()}
+        try:
+            launch = program[self.kernel][blocks](**given)
+        except ValueError as error:  # a value that does not fit its parameter
+            raise _Rejected(str(error)) from None
+        for name, expected in () if launch.timing_only else self.expect.items():
+            self._judge(name, given[name], expected)
+        return launch.task_us
+
+    def _judge(self, name: str, result: Any, expected: Any) -> None:
+        expected = np.reshape(expected, result.shape)
+        if np.array_equal(result, expected):
+            return
+        pair = (result.astype(np.float64), expected.astype(np.float64))
+        wrong = np.count_nonzero(~np.isclose(*pair, self.rtol, self.atol, equal_nan=True))
+        if wrong:
+            raise _Rejected(f"wrong result: {wrong} of {result.size} elements of {name} differ")

@@ -1,0 +1,104 @@
+"""Runs trials on an executor, and confirms the winner."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ascsim.chips import find_chip
+from ascsim.launch.process import stop_children_of
+from ascsim.timing import MEAN_ERROR
+from ascsim.tuning.jobs import Job
+from ascsim.tuning.journal import Journal
+from ascsim.tuning.results import Trial, TuneResult
+from ascsim.tuning.space import Params, Space
+from ascsim.tuning.strategies import choose_strategy, key_of
+
+DEFAULT_BUDGET = 256
+Progress = Callable[[int, int], object]  # trials finished, and trials planned
+
+
+@contextlib.contextmanager
+def _local_pool(size: int) -> Iterator[Executor]:
+    """Threads are enough: compilers and kernels run in child processes."""
+    threads: list[int] = []
+    pool = ThreadPoolExecutor(size, initializer=lambda: threads.append(threading.get_ident()))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop_children_of(threads)
+
+
+@dataclass(frozen=True)
+class Search:
+    job: Job
+    space: Space
+    fingerprint: str  # of all that a trial's result depends on, its parameters aside
+    derive: Callable[[Params], Mapping[str, object]] | None = None
+    budget: int = DEFAULT_BUDGET
+    jobs: int | None = None  # trials at once
+    state: Path | None = None
+
+    def run(self, executor: Executor | None = None, progress: Progress | None = None) -> TuneResult:
+        width = self.jobs or os.cpu_count() or 1
+        journal = Journal(self.fingerprint, self.state)
+        with contextlib.nullcontext(executor) if executor else _local_pool(width) as pool:
+            trials = self._explore(pool, width, journal, progress or (lambda *_: None))
+            chip = find_chip(self.job.settings.chip)
+            result = self._confirm(
+                pool, TuneResult(chip.name, trials, MEAN_ERROR[chip.arch.number])
+            )
+        journal.finish()
+        return result
+
+    def _submit(self, pool: Executor, params: Params, full: bool) -> Future[Trial]:
+        return pool.submit(self.job, params, self.derive(params) if self.derive else {}, full)
+
+    def _position(self, trial: Trial) -> list[int]:
+        return [values.index(trial.params[name]) for name, values in self.space.axes.items()]
+
+    def _belongs(self, trial: Trial) -> bool:
+        axes = self.space.axes
+        if trial.params.keys() != axes.keys():
+            return False
+        inside = all(value in axes[name] for name, value in trial.params.items())
+        return inside and bool(self.space.allows(trial.params))
+
+    def _explore(self, pool: Executor, width: int, journal: Journal, show: Progress) -> list[Trial]:
+        earlier = {key_of(trial.params): trial for trial in journal.read() if self._belongs(trial)}
+        trials = list(earlier.values())
+        strategy = choose_strategy(self.space, self.budget, trials)
+        running: set[Future[Trial]] = set()
+        try:
+            while True:
+                show(len(trials), strategy.total)
+                while len(running) < width and (params := strategy.ask()):
+                    running.add(self._submit(pool, params, False))
+                if not running:
+                    return sorted(trials, key=self._position)
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                for future in finished:
+                    trials.append(future.result())
+                    journal.append(trials[-1])
+                    strategy.tell(trials[-1])
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _confirm(self, pool: Executor, result: TuneResult) -> TuneResult:
+        """After a search without data or checks, the leader must pass a run with both."""
+        settings = self.job.settings
+        confirmed: list[Trial] = []
+        while (settings.timing_only or not settings.check) and result.best not in (
+            None,
+            *confirmed,
+        ):
+            leader = result.ranked[0]
+            confirmed.append(self._submit(pool, leader.params, True).result())
+            trials = [confirmed[-1] if trial is leader else trial for trial in result.trials]
+            result = replace(result, trials=trials)
+        return result
