@@ -32,7 +32,7 @@ FAMILY = Family(
             "ascsim/api/std.h",
             *(f"utils/std/{name}.h" for name in ("algorithm", "tuple", "type_traits", "utility")),
         ),
-        **aliases("acl/acl.h", "acl/acl_rt.h", "acl.h", "cpu_debug_launch.h"),
+        **aliases("acl/acl.h", "acl/acl_rt.h", "acl/acl_mdl.h", "acl.h", "cpu_debug_launch.h"),
         **aliases(
             "tiling/platform/platform_ascendc.h",
             "platform/platform_ascendc.h",

@@ -63,6 +63,18 @@ struct aclrtMemcpyBatchAttr {
 };
 using aclrtHostFunc = void (*)(void* args);
 
+using aclmdlRI = void*;
+enum aclmdlRICaptureMode {
+    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL,
+    ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL,
+    ACL_MODEL_RI_CAPTURE_MODE_RELAXED,
+};
+enum aclmdlRICaptureStatus {
+    ACL_MODEL_RI_CAPTURE_STATUS_NONE,
+    ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE,
+    ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED,
+};
+
 #pragma GCC visibility push(default)
 
 aclError aclInit(const char* configPath);
@@ -126,5 +138,15 @@ aclError aclrtMemcpyBatchAsync(void** dsts, size_t* destMaxs, void** srcs, size_
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count, ascsim::Site = {});
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count,
                           aclrtStream stream, ascsim::Site = {});
+
+// What a stream is given during a capture does not run, until the captured graph is executed.
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* status,
+                                aclmdlRI* modelRI);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* modelRI);
+aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream);
+// Writes the name and the line of each task, in a format of our own.
+aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t flags);
+aclError aclmdlRIDestroy(aclmdlRI modelRI);
 
 #pragma GCC visibility pop

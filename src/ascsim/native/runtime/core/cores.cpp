@@ -15,6 +15,7 @@
 #include "core/session.h"
 #include "core/timing_only.h"
 #include "core/trace.h"
+#include "host/capture.h"
 
 namespace ascsim {
 
@@ -178,17 +179,19 @@ void Execute() {
 void PushConfig(const LaunchConfig& config, Site site) { pending.emplace(config, site); }
 
 void RunKernel(const KernelInfo& kernel, void (*run)(const void*), const void* body,
-               Site definition) {
+               size_t bodyBytes, Site definition) {
     const std::lock_guard lock(DeviceMutex());
     if (running.onDevice) return run(body);  // one kernel calling another as a function
     const auto configured = std::exchange(pending, std::nullopt);
     const Call call(configured && configured->second.line ? configured->second : definition,
                     kernel.name);
     if (!configured) Stop("unsupported/unconfigured-launch");
-    Launch current{kernel, configured->first, definition, run, body};
-    launch = &current;
-    Execute();
-    launch = nullptr;
+    Enqueue(configured->first.stream, body, bodyBytes, [=](const void* arguments) {
+        Launch current{kernel, configured->first, definition, run, arguments};
+        launch = &current;
+        Execute();
+        launch = nullptr;
+    });
 }
 
 void Yield() {

@@ -4,6 +4,7 @@
 
 #include "ascsim/core/device.h"
 #include "core/cores.h"
+#include "host/capture.h"
 #include "host/errors.h"
 
 using namespace ascsim;
@@ -153,8 +154,8 @@ aclError aclrtSynchronizeStream(aclrtStream) { return aclrtSynchronizeDevice(); 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream, int32_t) {
     return aclrtSynchronizeDevice();
 }
-aclError aclrtLaunchHostFunc(aclrtStream, aclrtHostFunc fn, void* args) {
-    if (fn) fn(args);
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
+    if (fn) Enqueue(stream, [=] { fn(args); });
     return Require(fn, "the function is null");
 }
 
@@ -162,12 +163,16 @@ aclError aclrtCreateEvent(aclrtEvent* event) { return Answer(event, Create(Objec
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtDestroyEvent(aclrtEvent event) { return Destroy(event, Object::kEvent); }
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream) {
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+    JoinCapture(event, stream);
     return Stamp(event, LaunchNumber() + 1);
 }
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream) { return Stamp(event, -1); }
 aclError aclrtSynchronizeEvent(aclrtEvent event) { return Live(event, Object::kEvent); }
-aclError aclrtStreamWaitEvent(aclrtStream, aclrtEvent event) { return Live(event, Object::kEvent); }
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+    JoinCapture(stream, event);
+    return Live(event, Object::kEvent);
+}
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
     if (const aclError error = Live(event, Object::kEvent)) return error;
     return Answer(status, ACL_EVENT_RECORDED_STATUS_COMPLETE);

@@ -2,6 +2,7 @@
 #include "ascsim/core/chip.h"
 #include "ascsim/core/device.h"
 #include "ascsim/core/numbers.h"
+#include "host/capture.h"
 #include "host/errors.h"
 
 using namespace ascsim;
@@ -20,6 +21,13 @@ aclError Allocate(void** pointer, size_t size, bool onHost) {
 
 aclError Free(void* pointer) {
     return Checked(FreeGlobal(pointer), "the pointer is not the start of a live allocation");
+}
+
+template <typename Work>
+aclError Async(aclrtStream stream, Work work) {
+    if (!IsCapturing(stream)) return work();
+    Enqueue(stream, work);
+    return ACL_SUCCESS;
 }
 
 constexpr const char* kOverrun = "a pointer is null, or the bytes do not fit";
@@ -71,9 +79,9 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, a
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
-                          aclrtMemcpyKind kind, aclrtStream, Site site) {
+                          aclrtMemcpyKind kind, aclrtStream stream, Site site) {
     const Call call(site);
-    return aclrtMemcpy(dst, destMax, src, count, kind);
+    return Async(stream, [=] { return aclrtMemcpy(dst, destMax, src, count, kind); });
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
@@ -89,12 +97,13 @@ aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch,
 
 aclError aclrtMemcpyBatchAsync(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes,
                                size_t numBatches, aclrtMemcpyBatchAttr*, size_t*, size_t,
-                               size_t* failIndex, aclrtStream, Site site) {
+                               size_t* failIndex, aclrtStream stream, Site site) {
     const Call call(site);
     aclError error = Checked(dsts && destMaxs && srcs && sizes, kOverrun);
     if (failIndex) *failIndex = SIZE_MAX;
     for (size_t i = 0; i < numBatches && !error; ++i) {
-        error = aclrtMemcpy(dsts[i], destMaxs[i], srcs[i], sizes[i], ACL_MEMCPY_DEFAULT);
+        error =
+            aclrtMemcpyAsync(dsts[i], destMaxs[i], srcs[i], sizes[i], ACL_MEMCPY_DEFAULT, stream);
         if (error && failIndex) *failIndex = i;
     }
     return error;
@@ -105,8 +114,8 @@ aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count,
     return Checked(devPtr && count <= maxCount && FillGlobal(devPtr, value, count), kOverrun);
 }
 
-aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream,
-                          Site site) {
+aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count,
+                          aclrtStream stream, Site site) {
     const Call call(site);
-    return aclrtMemset(devPtr, maxCount, value, count);
+    return Async(stream, [=] { return aclrtMemset(devPtr, maxCount, value, count); });
 }

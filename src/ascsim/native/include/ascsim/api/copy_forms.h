@@ -14,6 +14,26 @@ struct CopyRepeatParams {
     int32_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 };
 
+enum class BlockMode : uint8_t {
+    BLOCK_MODE_NORMAL,
+    BLOCK_MODE_MATRIX,
+    BLOCK_MODE_VECTOR,
+    BLOCK_MODE_SMALL_CHANNEL,
+    BLOCK_MODE_DEPTHWISE,
+};
+enum DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+// It governs copies from L0C to UB on older chips, and no other path reads it.
+struct DataCopyEnhancedParams {
+    BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+    DeqScale deqScale = DEQ_NONE;
+    uint64_t deqValue = 0;
+    uint8_t sidStoreMode = 0;
+    bool isRelu = false;
+    uint8_t padMode = 0;
+    uint64_t padValue = 0, deqTensorAddr = 0;
+};
+
 }  // namespace AscendC
 
 namespace ascsim {
@@ -40,6 +60,14 @@ void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo
     ascsim::CopySlices(dst.View(ascsim::Mode::kWRITE), src.View(), ascsim::kDType<T>,
                        ascsim::Slices(dstSliceInfo, dimValue, dst.GetShapeInfo()).dims,
                        ascsim::Slices(srcSliceInfo, dimValue, src.GetShapeInfo()).dims, dimValue);
+}
+
+template <template <typename> class Dst, template <typename> class Src, typename T, typename U>
+void DataCopy(const Dst<T>& dst, const Src<U>& src, const DataCopyParams& intriParams,
+              const DataCopyEnhancedParams&, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::CopyBlocks(dst.View(ascsim::Mode::kWRITE), src.View(), ascsim::kDType<U>,
+                       ascsim::RowsOf(intriParams));
 }
 
 template <typename T, bool isSetMask = true>

@@ -44,13 +44,13 @@ void Configure(Site site, int64_t blocks, Second second = 0, void* stream = null
 }
 
 ASCSIM_API void RunKernel(const KernelInfo& kernel, void (*run)(const void*), const void* body,
-                          Site definition);
+                          size_t bodyBytes, Site definition);
 
 // `body` holds the kernel's parameters by value, and every core gets its own copy.
 template <typename Body>
 void Kernel(const KernelInfo& kernel, Site definition, const Body& body) {
     const auto run = [](const void* original) { Body (*static_cast<const Body*>(original))(); };
-    RunKernel(kernel, run, &body, definition);
+    RunKernel(kernel, run, &body, sizeof body, definition);
 }
 
 // How Python calls a kernel. It reads the parameter types from the debug information of `kernel`.
