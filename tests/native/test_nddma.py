@@ -82,6 +82,40 @@ __global__ __vector__ void overridden(float* in, float* out) {
     ub.Store(out, local, 30);
 }
 
+// Each type pads one element with 0 and turns two rows, through every API that takes it.
+template <typename T, bool kInC = true>
+void Turn(uint8_t* in, uint8_t*& out) {
+    Ub ub;
+    auto local = ub.Alloc<T>(32);
+    NdDmaDci();
+    DataCopy(local, Gm((T*)in), NdDmaParams<T, 2>{{{2, 1}, {1, 3}, {2, 2}, {1, 0}}, {}});
+    ub.Store(out, local.template ReinterpretCast<uint8_t>(), 6 * sizeof(T));
+    out += 48;
+    if constexpr (kInC) {
+        asc_set_ndim_loop0_stride(1, 2);
+        asc_set_ndim_loop1_stride(3, 1);
+        asc_set_ndim_pad_value(int8_t(0));
+        local = ub.Alloc<T>(32);
+        asc_ndim_copy_gm2ub((T*)local.GetPhyAddr(), (T*)in, 2, 2, 1, 1, 1, 1, 0, true, kL2);
+        ub.Store(out, local.template ReinterpretCast<uint8_t>(), 6 * sizeof(T));
+        out += 48;
+    }
+}
+template <bool kInC, typename... T>
+void TurnEach(uint8_t* in, uint8_t*& out) { (Turn<T, kInC>(in, out), ...); }
+__global__ __vector__ void every_type(uint8_t* in, uint8_t* out) {
+    TurnEach<true, int8_t, uint8_t, fp8_e4m3fn_t, fp8_e5m2_t, fp8_e8m0_t, fp4x2_e2m1_t,
+             fp4x2_e1m2_t, int16_t, uint16_t, half, bfloat16_t, int32_t, uint32_t, float>(in, out);
+    TurnEach<false, bool, complex32, int64_t, uint64_t, double, complex64>(in, out);
+}
+
+__global__ __vector__ void l2_modes(float* in) {
+    asc_set_ndim_loop0_stride(1, 1);
+    for (uint8_t mode : {0, 1, 2, 4, 5, 6})
+        asc_ndim_copy_gm2ub((float*)asc_get_phy_buf_addr(32 * mode), in, 8, 1, 1, 1, 1, 0, 0, true,
+                            asc_load_l2_cache_mode(mode));
+}
+
 // Rows of 8 floats, in the C API alone.
 void Rows(float* dst, float* src, int rows, bool constant = true) {
     asc_ndim_copy_gm2ub(dst, src, 8, rows, 1, 1, 1, 0, 0, constant, kL2);
@@ -249,6 +283,20 @@ def test_the_tutorials_broadcast_slice_and_block(program, api):
         (Descriptor((10, 8, 2), (1, 13, 195), (1, 10, 80)), x[:390].reshape(2, 15, 13)[:, :8, :10]),
     ]:
         np.testing.assert_array_equal(run(program, api, copy, x)[0], expected.ravel())
+
+
+def test_every_listed_type(program):
+    widths = [1] * 14 + [2] * 8 + [4] * 6 + [1, 4, 8, 8, 8, 8]
+    x, out = np.arange(1, 33, dtype=np.uint8), np.zeros((len(widths), 48), np.uint8)
+    assert rules(program.every_type[1], x, out) == ["nddma/unlisted-type"]
+    for width, row in zip(widths, out, strict=True):
+        expected = np.pad(x.view(f"u{width}")[:4].reshape(2, 2).T, ((0, 0), (1, 0)))
+        np.testing.assert_array_equal(row.view(f"u{width}")[:6], expected.ravel())
+
+
+def test_the_modes_that_do_not_allocate_bypass_l2(program):
+    accesses = program.l2_modes[1](np.zeros(8, np.float32))._timeline.trace.accesses
+    assert accesses["hint"][accesses["mode"] == 0].tolist() == [0, 0, 0, 1, 1, 1]
 
 
 def test_the_config_overrides_the_padding_of_every_loop(program):

@@ -237,5 +237,5 @@ class Descriptor(Layout):
             if self.dst_stride[i] < (needed := _span(self.extent[:i], self.dst_stride[:i])):
                 raise ValueError(
                     f"dst_stride[{i}] is {self.dst_stride[i]}, "
-                    f"below the {needed} elements that the loops inside it take"
+                    f"below the {needed} that the loops inside it span, padding included"
                 )

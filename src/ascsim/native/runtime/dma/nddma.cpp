@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "ascsim/core/device.h"
 #include "ascsim/core/state.h"
 #include "ascsim/generated/nddma.h"
 
@@ -130,6 +131,11 @@ bool Collides(Axes axes, const std::vector<View>& views) {
 template <typename Element>
 void Move(const NdCopy& copy, int level, Element* to, const Element* from) {
     const NdLoop loop = copy.loops[level];
+    if (level == 0 && from && loop.dstStride == 1 && loop.Extent() == loop.size) {
+        if (loop.srcStride == 1) return void(std::memcpy(to, from, loop.size * sizeof(Element)));
+        for (int64_t i = 0; i < loop.size; ++i) to[i] = from[i * loop.srcStride];
+        return;
+    }
     // With a stride of 0, only the last step leaves a mark.
     for (int64_t i = loop.dstStride ? 0 : loop.Extent() - 1; i < loop.Extent(); ++i) {
         const int64_t index = std::clamp<int64_t>(i - loop.left, 0, loop.size - 1);
@@ -178,6 +184,8 @@ void RunNd(const Opcode& op, const View& dst, const View& src, const NdCopy& cop
         Issue(op, {}, {});  // skips it in a mix kernel, and reports it anywhere else
         return;
     }
+    if (dst.memory == Memory::kGM && !IsDeviceMemory(dst.data))
+        Unsupported("a destination outside the simulated buffers");
     if (dst.memory != Memory::kUB || src.memory != Memory::kGM) {
         Report("nddma/path");
         return;
