@@ -32,9 +32,12 @@ class Loop(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._plain = function
+        self._steps = 0
 
     def sized(self, steps: int) -> Callable[P, R]:
-        return self._plain if steps < SMALL and "_compiled" not in vars(self) else self._compiled
+        # Steps add up over calls, so that many small traces get the compiled loop too.
+        self._steps += steps
+        return self._plain if self._steps < SMALL else self._compiled
 
     @functools.cached_property
     def _compiled(self) -> Callable[P, R]:
