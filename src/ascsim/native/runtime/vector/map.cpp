@@ -108,8 +108,7 @@ void RunKernel(const MapKernel& kernel, Operands operands, bool flushes, uint8_t
 // Sums and products of integers, where CTRL asks dav-3510 to saturate them.
 void RunSaturating(std::string_view name, const Operand& dst, uint8_t* const* arrays,
                    int64_t count) {
-    const bool isSigned = (static_cast<int>(dst.dtype) - static_cast<int>(DType::kInt8_t)) % 2 == 0;
-    const __int128 range = __int128{1} << dst.bits, low = isSigned ? -range / 2 : 0;
+    const __int128 range = __int128{1} << dst.bits, low = IsSigned(dst.dtype) ? -range / 2 : 0;
     const int64_t size = dst.bits / 8;
     for (int64_t at = 0; at < count * size; at += size) {
         __int128 a = 0, b = 0, exact;

@@ -1,6 +1,9 @@
 // The manual's rules for where the operands of a vector instruction may lie.
 #include <algorithm>
 
+#include "ascsim/core/sync.h"
+#include "ascsim/generated/selection.h"
+#include "core/shadow.h"
 #include "vector/passes.h"
 
 namespace ascsim {
@@ -40,6 +43,43 @@ private:
 };
 
 }  // namespace
+
+bool Readable(const View& view) { return OffsetOf(view) >= 0 && EndOf(view) <= kBufferWindow; }
+
+Issued IssueOwn(const Opcode& op, Views writes, Views reads, const Detail& detail, bool sparse) {
+    std::vector<std::pair<View, Bytes>> saved;
+    for (const View& write : writes) {
+        const auto meets = [&](const View& read) { return MayMeet(write, read); };
+        if (!(sparse || std::any_of(reads.begin(), reads.end(), meets)) || !Readable(write))
+            continue;
+        const uint8_t* shadow = Shadow(write);
+        saved.emplace_back(write, Bytes(shadow, shadow + EndOf(write) - OffsetOf(write)));
+    }
+    const Issued issued = Issue(op, writes, reads, detail);
+    if (!issued.tainted && !sparse) return issued;
+    for (const auto& [write, marks] : saved) {
+        uint8_t* shadow = Shadow(write);
+        // A fresh byte without its poison was written through a raw pointer.
+        for (size_t i = 0; i < marks.size(); ++i)
+            shadow[i] = (marks[i] == kFresh) & (write.data[i] != kPoison) ? 0 : marks[i];
+    }
+    return issued;
+}
+
+void AwaitRegister(uint8_t mark) {
+    if (running.isCube) return;
+    const Token token = NewToken();
+    Release(op::ReadVectorRegister, Pipe::kV, token);
+    Acquire(op::ReadVectorRegister, Pipe::kS, token);
+    alignas(4) uint8_t data[4] = {}, shadow[4] = {mark};
+    CheckScalar(View{data}.Shaped(sizeof data), shadow, Mode::kREAD);
+}
+
+bool CheckMultiple(const char* parameter, int64_t value, int64_t unit) {
+    if (value % unit == 0) return true;
+    Report("parameter/multiple", {{"parameter", parameter}, {"value", value}, {"unit", unit}});
+    return false;
+}
 
 void CheckAligned(const View& view, int64_t alignment) {
     const int64_t offset = OffsetOf(view);

@@ -1,6 +1,7 @@
 #include "vector/passes.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "ascsim/generated/elementwise.h"
@@ -205,11 +206,14 @@ void Store(const View& view, const void* elements) {
     Unpack(view, view.data, static_cast<const uint8_t*>(elements), 0, view.dims[1].extent);
 }
 
+Bytes Shadows(const Pass& pass, const Operand& operand) {
+    if (operand.role == Role::kScalar) return Bytes(pass.repeats * pass.lanes * operand.bits / 8);
+    return Packed(pass, operand, Shadow(IsStrided(operand) ? pass.Of(operand) : operand.view));
+}
+
 Bytes Marks(const Pass& pass, const Operand& operand) {
     Bytes marks(pass.repeats * pass.lanes);
-    if (operand.role == Role::kScalar) return marks;
-    const Bytes shadow =
-        Packed(pass, operand, Shadow(IsStrided(operand) ? pass.Of(operand) : operand.view));
+    const Bytes shadow = Shadows(pass, operand);
     const uint8_t fresh = MarkOfThisLine();
     BySize(operand.bits / 8, [&](auto element) {
         for (size_t i = 0; i < marks.size(); ++i) {
@@ -229,6 +233,17 @@ void StoreMarks(const View& view, const Bytes& marks) {
         for (size_t i = 0; i < marks.size(); ++i) wide[i] = marks[i] * 0x0101010101010101;
     });
     Unpack(view, Shadow(view), shadow.data(), 0, view.dims[1].extent);
+}
+
+void Collect(uint8_t* to, const uint8_t* from, const std::vector<int32_t>& offsets, int64_t size) {
+    Bytes pieces(offsets.size() * size);
+    uint8_t* next = pieces.data();
+    const auto each = [&](auto piece) {
+        for (const int32_t offset : offsets)
+            std::memcpy(next, from + offset, sizeof piece), next += sizeof piece;
+    };
+    size == kBlockBytes ? each(std::array<uint8_t, kBlockBytes>()) : BySize(size, each);
+    std::copy(pieces.begin(), pieces.end(), to);
 }
 
 void Repeat(void* to, int64_t bytes, const void* element, int64_t size) {

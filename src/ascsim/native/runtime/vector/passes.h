@@ -58,9 +58,13 @@ void Unpack(const View& view, uint8_t* base, const uint8_t* from, int64_t first,
 // All of a pass's elements of an operand, in whole repeats; a scalar is repeated.
 Bytes Elements(const Pass& pass, const Operand& operand);
 void Store(const View& view, const void* elements);
+// The same of its shadow.
+Bytes Shadows(const Pass& pass, const Operand& operand);
 // For each of those elements, 0 if it is initialised or takes no part, and else a shadow byte.
 Bytes Marks(const Pass& pass, const Operand& operand);
 void StoreMarks(const View& view, const Bytes& marks);
+// Lays end to end the pieces of `size` bytes that start at each offset. `to` may be in `from`.
+void Collect(uint8_t* to, const uint8_t* from, const std::vector<int32_t>& offsets, int64_t size);
 // Fills `bytes` with an element that is `size` bytes long.
 void Repeat(void* to, int64_t bytes, const void* element, int64_t size);
 
@@ -68,8 +72,24 @@ void Repeat(void* to, int64_t bytes, const void* element, int64_t size);
 void CheckAligned(const View& view, int64_t alignment);
 void CheckApart(const View& dst, const View& src);
 void CheckRepeatable(const Shape& shape, const Operand& operand);
+// Reports a value that is not a multiple of `unit`, and says whether it was one.
+bool CheckMultiple(const char* parameter, int64_t value, int64_t unit);
 // Says whether a repeat reads what an earlier one wrote.
 bool CheckOverlap(const Pass& pass, const Operand& dst, const Operand& src, bool mayAccumulate);
+
+// Whether a view may be read before Issue has checked it, to learn what else is accessed.
+bool Readable(const View& view);
+// Issue, for Flow::kOWN. Where it says `tainted`, sources still have their shadow even if they are
+// being overwritten. With `sparse`, the writes only bound what is written, and keep their shadow.
+Issued IssueOwn(const Opcode& op, Views writes, Views reads, const Detail& detail,
+                bool sparse = false);
+// The scalar unit waits for a result in a register. `mark` says if that is uninitialised.
+void AwaitRegister(uint8_t mark);
+
+inline bool IsSigned(DType dtype) {
+    return dtype == DType::kInt8_t || dtype == DType::kInt16_t || dtype == DType::kInt32_t ||
+           dtype == DType::kInt64_t;
+}
 
 // Calls visit(T()) with the unsigned type of `size` bytes.
 template <typename Visit>

@@ -150,6 +150,13 @@ public:
         (address_.bufferHandle ? address_.bufferHandle->userTag : tag_) = tag;
     }
 
+    // `dst = src0 + src1` and the like (vector_operators.h).
+    template <typename Expression, typename = typename Expression::IsTensorExpression>
+    const LocalTensor& operator=(const Expression& expression) const {
+        expression.Into(*this);
+        return *this;
+    }
+
     LocalTensor operator[](uint32_t offset) const {
         const auto bytes = static_cast<uint32_t>(ascsim::BytesOf<T>(static_cast<int32_t>(offset)));
         LocalTensor rest = *this;

@@ -1,0 +1,130 @@
+// Transpose and TransDataTo5HD.
+#pragma once
+
+#include "ascsim/api/vector_map.h"
+#include "ascsim/core/vector.h"
+#include "ascsim/generated/rearrangement.h"
+
+namespace AscendC {
+
+enum class TransposeType : uint8_t {
+    TRANSPOSE_TYPE_NONE,
+    TRANSPOSE_NZ2ND_0213,
+    TRANSPOSE_NZ2NZ_0213,
+    TRANSPOSE_NZ2NZ_012_WITH_N,
+    TRANSPOSE_NZ2ND_012_WITH_N,
+    TRANSPOSE_NZ2ND_012_WITHOUT_N,
+    TRANSPOSE_NZ2NZ_012_WITHOUT_N,
+    TRANSPOSE_ND2ND_ONLY,
+    TRANSPOSE_ND_UB_GM,
+    TRANSPOSE_GRAD_ND_UB_GM,
+    TRANSPOSE_ND2ND_B16,
+    TRANSPOSE_NCHW2NHWC,
+    TRANSPOSE_NHWC2NCHW,
+    TRANSPOSE_ND2ND_021,
+    TRANSPOSE_ND2ND_102,
+    TRANSPOSE_ND2ND_210,
+    TRANSPOSE_ND2NZ_WITH_INTLV
+};
+
+struct TransposeParamsExt {
+    constexpr TransposeParamsExt() {}
+    constexpr TransposeParamsExt(int32_t n, int32_t c, int32_t h, int32_t w, TransposeType type)
+        : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
+    int32_t nSize = 0, cSize = 0, hSize = 0, wSize = 0;
+    TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+};
+
+template <typename T>
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::TransposeSquare(ascsim::OperandOf(dst), src.View());
+}
+
+template <typename T>
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+               const LocalTensor<uint8_t>& sharedTmpBuffer, const TransposeParamsExt& params,
+               ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    const TransposeType type = params.transposeType;
+    const bool toLast = type == TransposeType::TRANSPOSE_NCHW2NHWC;
+    if (toLast || type == TransposeType::TRANSPOSE_NHWC2NCHW) {
+        ascsim::TransposeChannels(ascsim::OperandOf(dst), src.View(), sharedTmpBuffer.View(),
+                                  params.nSize, params.cSize, int64_t{params.hSize} * params.wSize,
+                                  toLast);
+    } else if (type == TransposeType::TRANSPOSE_ND2ND_B16) {
+        Transpose(dst, src);
+    } else if (type != TransposeType::TRANSPOSE_TYPE_NONE) {
+        ascsim::Report("parameter/operands",
+                       {{"problem", "this form does not take that transposeType"}});
+    }
+}
+
+constexpr uint8_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+
+struct TransDataTo5HDParams {
+    constexpr TransDataTo5HDParams() {}
+    constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, int32_t repeats, int32_t dstRep,
+                                   int32_t srcRep)
+        : dstHighHalf(dstHigh),
+          srcHighHalf(srcHigh),
+          repeatTimes(repeats),
+          dstRepStride(dstRep),
+          srcRepStride(srcRep) {}
+    bool dstHighHalf = false, srcHighHalf = false;
+    int32_t repeatTimes = 1, dstRepStride = 0, srcRepStride = 0;
+};
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+inline View BlockAt(uint64_t address) {
+    return ViewOf(reinterpret_cast<void*>(address), Memory::kUB);
+}
+template <typename T>
+View BlockAt(const AscendC::LocalTensor<T>& tensor) {
+    return tensor.View();
+}
+
+template <typename T, typename Address>
+void TransposeListed(const Address* dstList, const Address* srcList,
+                     const AscendC::TransDataTo5HDParams& params) {
+    BlockList dst{{}, Fitted(limit::WideDstRepStride, params.dstRepStride), params.dstHighHalf};
+    BlockList src{{}, Fitted(limit::WideSrcRepStride, params.srcRepStride), params.srcHighHalf};
+    for (int i = 0; i < AscendC::NCHW_CONV_ADDR_LIST_SIZE; ++i)
+        dst.blocks[i] = BlockAt(dstList[i]), src.blocks[i] = BlockAt(srcList[i]);
+    TransposeBlocks(dst, src, kDType<ElementOf<T>>, 8 * sizeof(ElementOf<T>),
+                    Fitted(limit::VectorRepeatTimes, params.repeatTimes));
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+template <typename T>
+void TransDataTo5HD(const uint64_t* dstList, const uint64_t* srcList,
+                    const TransDataTo5HDParams& params, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::TransposeListed<T>(dstList, srcList, params);
+}
+
+template <typename T>
+void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE],
+                    const LocalTensor<T> (&srcList)[NCHW_CONV_ADDR_LIST_SIZE],
+                    const TransDataTo5HDParams& params, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    ascsim::TransposeListed<T>(dstList, srcList, params);
+}
+
+template <typename T>
+void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+                    const TransDataTo5HDParams& params, ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    uint64_t dstList[NCHW_CONV_ADDR_LIST_SIZE], srcList[NCHW_CONV_ADDR_LIST_SIZE];
+    for (int i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i)
+        dstList[i] = dst.GetValue(i), srcList[i] = src.GetValue(i);
+    ascsim::TransposeListed<T>(dstList, srcList, params);
+}
+
+}  // namespace AscendC
