@@ -6,6 +6,7 @@
 #include "cube/checks.h"
 #include "cube/neighbours.h"
 #include "cube/runs.h"
+#include "matmul/server.h"
 
 namespace ascsim::cube {
 namespace {
@@ -51,6 +52,7 @@ bool ReachesL1(const Opcode& op) {
 
 bool OwnsPath(Memory dst, Memory src) {
     if (src == Memory::kUB) return dst == Memory::kL1;
+    if (src == Memory::kGM) return dst == Memory::kL1 && matmul::IsServed();
     return src == Memory::kL1 && (dst == Memory::kUB || dst == Memory::kBT || dst == Memory::kFB);
 }
 
@@ -58,8 +60,8 @@ void CopyShaped(const View& dst, const View& src, DType dtype) {
     if (dst.memory == Memory::kBT) Transfer(op::L1ToBiasTable, dst, src, dtype);
     if (dst.memory == Memory::kFB) Transfer(op::L1ToFixpipeBuffer, dst, src, dtype);
     if (dst.memory == Memory::kUB) ToUb(dst, src, dtype, 0);
-    if (dst.memory == Memory::kL1 && ReachesL1(UbToL1Path()))
-        MoveRuns(UbToL1Path(), OnCubeCore(dst), src, dtype);
+    const Opcode& toL1 = src.memory == Memory::kGM ? op::GmToTscm : UbToL1Path();
+    if (dst.memory == Memory::kL1 && ReachesL1(toL1)) MoveRuns(toL1, OnCubeCore(dst), src, dtype);
 }
 
 void CopyBursts(const View& dst, const View& src, DType dtype, const Rows& blocks) {

@@ -5,6 +5,7 @@
 #include "ascsim/cube/copy.h"
 #include "cube/checks.h"
 #include "cube/neighbours.h"
+#include "matmul/server.h"
 
 namespace ascsim::cube {
 namespace {
@@ -103,7 +104,7 @@ void Nd2Nz(const Operand& dst, const Operand& src, const Nd2NzParams& params, bo
                                            Within(limit::NdNumFromUb, params.ndNum)) {
             ToNz(UbToL1Path(), OnCubeCore(dst), src, params, false, false);
         }
-    } else if (forCube && !running.isCube) {
+    } else if ((forCube && !running.isCube) || (dst.memory == Memory::kL1 && matmul::IsServed())) {
         if (ReachesL1(op::GmToTscm))
             ToNz(op::GmToTscm, OnCubeCore(dst), src, params, smallC0, false);
     } else {

@@ -152,6 +152,7 @@ public:
     int64_t Take(TPosition position, int64_t len) {
         ascsim::Within(ascsim::limit::BufferCount, ++buffers_);
         const ascsim::Memory memory = ascsim::RouteOf(position).memory;
+        if (position == TPosition::TSCM && ASCEND_IS_AIV) return TakeFromCube(Rounded(len));
         const int64_t offset = Top(memory);
         used_[static_cast<int>(memory)] += Rounded(len);
         ascsim::Claim(memory, offset, Rounded(len));
@@ -170,15 +171,23 @@ private:
         return DataCopyParams(1, Rounded(ascsim::BytesOf<T>(count)) / ascsim::kBlockBytes, 0, 0);
     }
 
+    // The vector cores of a block share out the top of its L1. Matmul has the bottom.
+    int64_t TakeFromCube(int64_t len) {
+        const ascsim::Chip& chip = ascsim::ThisChip();
+        tscm_ += len * GetSubBlockNum();
+        return chip.Capacity(ascsim::Memory::kL1) - chip.messageBytes - tscm_ +
+               len * GetSubBlockIdx();
+    }
+
     void Release(bool drain) {
         ascsim::ResetBuffers(drain);
         for (int64_t& used : used_) used = 0;
-        buffers_ = 0;
+        buffers_ = tscm_ = 0;
     }
 
     ascsim::Site created_;
     ascsim::View spm_;
-    int64_t used_[8] = {};
+    int64_t used_[8] = {}, tscm_ = 0;
     int buffers_ = 0;
     bool live_ = false;
 };

@@ -1,0 +1,6 @@
+// The tiling structs of the high-level APIs, as kernels see them.
+#pragma once
+
+#include "ascsim/matmul/cube_tiling.h"
+
+using AscendC::tiling::TCubeTiling;
