@@ -13,7 +13,7 @@ from ascsim.toolchain.compiler import find_compiler
 from ascsim.toolchain.diagnostics import raise_if_failed
 from ascsim.toolchain.encoding import named, without_false_splices
 from ascsim.toolchain.options import Options
-from ascsim.toolchain.rewrite import Kernel, rewrite
+from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite
 from ascsim.toolchain.rewrite.source import users_files
 from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime, include_folder
 
@@ -41,6 +41,7 @@ def _preprocess(source: Path, options: Options, *search: str) -> str:
     arch = options.arch.number
     result = find_compiler().run(
         f"-D__NPU_ARCH__={arch}",
+        MARK_FLAG,
         f"-D__CCE_AICORE__={_CCE_AICORE[arch]}",
         *search,
         *_flags(options),

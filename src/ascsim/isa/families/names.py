@@ -27,6 +27,7 @@ _BASIC = (
 FAMILY = Family(
     headers={
         **aliases("kernel_operator.h", *_BASIC, *(f"basic_api/{name}" for name in _BASIC)),
+        **aliases("ascsim/api/dump.h", "utils/debug/asc_dump.h"),
         **aliases("ascsim/api/debug.h", "utils/debug/asc_printf.h", "utils/debug/asc_assert.h"),
         **aliases(
             "ascsim/api/std.h",

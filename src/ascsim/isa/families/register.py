@@ -1,8 +1,11 @@
 """Register code on dav-3510. A whole register function is one record."""
 
+import re
+
 from ascsim.chips import Memory
-from ascsim.isa.records import Pipe
-from ascsim.isa.table import NO_TYPE, Family, Flow, Instruction, Unit
+from ascsim.isa.records import DType, Pipe
+from ascsim.isa.registers import EMULATION, OPERATIONS, WINDOW, Form, Operation
+from ascsim.isa.table import ANY_TYPE, NO_TYPE, Family, Flow, Instruction, Unit, aliases, dtypes
 
 # Its accesses are the bytes of UB that it wrote, and those that it read before writing them, merged
 # into strided runs whatever their order was. Each load and store checks its own alignment.
@@ -24,4 +27,63 @@ VECTOR_FUNCTION = Instruction(
     cycles=lambda trace, records: trace.records["work"][records],
 )
 
-FAMILY = Family(instructions=(VECTOR_FUNCTION,))
+
+def _constant(row: Operation) -> str:
+    cost, types = row.cost, dtypes(row.types) or ANY_TYPE
+    issue = f"{cost.issue}, {cost.half or cost.issue}, {cost.integer or cost.issue}"
+    return (
+        f"inline constexpr Operation {row.name}{{Port({cost.port.value}), {cost.latency}, "
+        f"{{{issue}}}, {sum(1 << dtype for dtype in types)}}};\n"
+    )
+
+
+def _overload(name: str, row: Operation, form: Form) -> str:
+    inputs = ", ".join(f"auto {letter}" for letter in "abc"[: form.sources.count(",") + 1])
+    scalar = f"s = Widened<{form.scalar}>(scalarValue)" if form.scalar else ""
+    flags = f"kTreatment<mode, {int(form.template.startswith('auto'))}>"
+    # An operation on any type works on its bits.
+    view = "Bits" if not row.types else ""
+    expression = re.sub(r"\b(?=[A-Z])", "ascsim::reg::", row.expression)
+    return (
+        f"template <typename T = DefaultType, {form.template}>\n"
+        f"void {name}(S& dstReg, {form.operands}, const MaskReg& mask, "
+        f"ascsim::Site site = {{}}) {{\n"
+        f"    using namespace ascsim::reg;\n"
+        f"    const ascsim::Call call(site);\n"
+        f"    ascsim::reg::Map{view}(cost::{row.name}, mask, {flags}, "
+        f"[{scalar}]({inputs}) {{ return {expression}; }}, dstReg, {form.sources});\n"
+        f"}}\n"
+    )
+
+
+_OVERLOADS = "".join(
+    _overload(name, row, row.form)
+    for row in OPERATIONS
+    for name in (row.name, row.older_name)
+    if row.form and name
+)
+_TYPE_NAMES = ", ".join(f'"{dtype.name}"' for dtype in DType)
+_VENDOR_HEADERS = """addrreg datacopy gather_mask histograms maskreg membar pack vec_arange
+    vec_binary vec_binary_scalar vec_cmpsel vec_duplicate vec_fused vec_interleave vec_reduce
+    vec_ternary_scalar vec_unary vec_vconv"""
+
+FAMILY = Family(
+    instructions=(VECTOR_FUNCTION,),
+    headers={
+        "ascsim/reg/costs.h": '#include "ascsim/core/registers.h"\n'
+        "namespace ascsim::reg::cost {\n"
+        f"constexpr int kWindow = {WINDOW}, kEmulation = {EMULATION};\n"
+        f"inline constexpr const char* kTypeNames[] = {{{_TYPE_NAMES}}};\n"
+        f"{''.join(map(_constant, OPERATIONS))}}}\n",
+        "ascsim/reg/elementwise.h": '#include "ascsim/reg/map.h"\n'
+        f"namespace AscendC::Reg {{\n{_OVERLOADS}}}\n",
+        **aliases(
+            "kernel_operator.h",
+            *(
+                f"basic_api/reg_compute/kernel_reg_compute_{part}_intf.h"
+                for part in _VENDOR_HEADERS.split()
+            ),
+            "basic_api/reg_compute/kernel_reg_compute_intf.h",
+        ),
+    },
+)

@@ -4,14 +4,21 @@ Working after the preprocessor reaches included files and kernels that macros ma
 or removes a newline, so the line markers stay true.
 """
 
+import re
 from collections.abc import Iterable
 
 from ascsim.toolchain.options import Options
+from ascsim.toolchain.rewrite.arrays import place_arrays
+from ascsim.toolchain.rewrite.functions import guard_functions
 from ascsim.toolchain.rewrite.kernels import Kernel, find_kernels, wrap_kernel
 from ascsim.toolchain.rewrite.launches import rewrite_launches
 from ascsim.toolchain.rewrite.source import Source
 
-__all__ = ["Kernel", "rewrite"]
+__all__ = ["MARK_FLAG", "Kernel", "rewrite"]
+
+# Makes the preprocessor leave a word where a qualifier such as __ubuf__ stood (prelude.h).
+MARK_FLAG = "-DASCSIM_MARK(name)=__ascsim_##name"
+_MARK = re.compile(r"__ascsim_\w+")
 
 
 def rewrite(
@@ -27,4 +34,6 @@ def rewrite(
     for kernel in kernels:
         wrap_kernel(source, kernel, options, exports)
     rewrite_launches(source)
-    return source.edited(), kernels
+    guard_functions(source)
+    place_arrays(source)
+    return _MARK.sub("", source.edited()), kernels

@@ -1,19 +1,25 @@
 // What the vendor's compiler gives every Ascend C file without an #include.
 #pragma once
 
+#include "ascsim/core/arrays.h"
 #include "ascsim/core/launch.h"
 #include "ascsim/core/numbers.h"
 #include "ascsim/core/sync.h"
 
+// A build makes these words for the rewriter, which then removes them (toolchain/rewrite).
+#ifndef ASCSIM_MARK
+#define ASCSIM_MARK(name)
+#endif
+
 // One address space: a pointer's value says which memory it is in.
 #define __gm__
-#define __ubuf__
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
-#define __fbuf__
-#define __biasbuf__
+#define __ubuf__ ASCSIM_MARK(ubuf)
+#define __cbuf__ ASCSIM_MARK(cbuf)
+#define __ca__ ASCSIM_MARK(ca)
+#define __cb__ ASCSIM_MARK(cb)
+#define __cc__ ASCSIM_MARK(cc)
+#define __fbuf__ ASCSIM_MARK(fbuf)
+#define __biasbuf__ ASCSIM_MARK(biasbuf)
 #define __ssbuf__
 #define __local_mem__
 
@@ -31,6 +37,14 @@
 #define __global__ __global__
 #define __vector__ __vector__
 #define __cube__ __cube__
+
+#if __NPU_ARCH__ == 3510
+#include "ascsim/core/vector_function.h"
+#define __simd_vf__ ASCSIM_MARK(simd_vf)
+#define __VEC_SCOPE__ ASCSIM_MARK(vec_scope)
+#define __simd_callee__
+#define __no_simd_vf_fusion__
+#endif
 
 #define GM_ADDR __gm__ uint8_t*
 

@@ -10,8 +10,6 @@
 namespace ascsim {
 namespace {
 
-constexpr const char* kMemoryNames[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BT", "FB"};
-
 struct Span {
     int64_t start, end;
 };

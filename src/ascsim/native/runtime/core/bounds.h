@@ -4,6 +4,8 @@
 
 namespace ascsim {
 
+inline constexpr const char* kMemoryNames[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BT", "FB"};
+
 // Describes `view` for the trace, and reports any bytes that it does not own.
 // False if touching them would harm the simulator itself.
 bool Describe(const View& view, Mode mode, Access& access);

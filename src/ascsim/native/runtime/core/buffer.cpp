@@ -8,6 +8,7 @@
 
 #include "ascsim/core/state.h"
 #include "ascsim/generated/buffers.h"
+#include "core/claims.h"
 #include "core/session.h"
 
 namespace ascsim {
@@ -23,7 +24,7 @@ struct Bookkeeping {
     std::deque<std::array<Buffer, kMostBuffersPerQueue>> queues;
     std::vector<Buffer*> freed;
     uint8_t takenIds[8][8] = {};  // a bit per event id, by source and target pipe
-    int64_t staticBytes[8] = {}, claimed[8] = {};
+    int64_t claimed[8] = {};
     uint64_t turns = 0;
 };
 
@@ -134,6 +135,7 @@ void Claim(Memory memory, int64_t offset, int64_t bytes) {
         return static_cast<int32_t>(std::min<int64_t>(value, INT32_MAX));
     };
     Mark(op::Allocate, {{}, {}, 0, {static_cast<int>(memory), clamped(offset), clamped(bytes)}});
+    NoteClaim(memory, offset, bytes);
     int64_t& claimed = State<Bookkeeping>().claimed[static_cast<int>(memory)];
     claimed = std::max(claimed, RoundUpTo(offset + bytes, kBlockBytes));
 }
@@ -145,10 +147,6 @@ int64_t HighWater(Memory memory) {
 int64_t StackEnd(Memory memory) {
     const bool hasMessages = memory == Memory::kUB || memory == Memory::kL1;
     return ThisChip().Capacity(memory) - (hasMessages ? ThisChip().messageBytes : 0);
-}
-
-int64_t& StaticBytes(Memory memory) {
-    return State<Bookkeeping>().staticBytes[static_cast<int>(memory)];
 }
 
 int FetchEventId(Pipe source, Pipe target) {
@@ -182,6 +180,7 @@ void ResetBuffers(bool drain) {
     AwaitFreed();
     for (auto& ids : state.takenIds) std::fill_n(ids, 8, 0);
     std::fill_n(state.claimed, 8, 0);
+    ForgetClaims();
     if (drain) Barrier(Pipe::kALL);
     Mark(op::ResetBuffers);
 }

@@ -139,6 +139,16 @@ void Dump(const View& view, DType dtype, uint32_t desc, int64_t count,
     Print("%s\n", {text.c_str()});
 }
 
+void DumpRegister(const uint8_t* data, int size, DType dtype, uint32_t desc, uint32_t count) {
+    if (running.isCube) return;
+    View view = ViewOf(data);
+    view.element = size;
+    int64_t index = 0;
+    const std::string text = Nested(view, DumpedAs(dtype), count, &count, 1, index, ", ");
+    Print("DumpTensor: desc=%u, data_type=%s, position=REG, dump_size=%u\n%s\n",
+          {desc, DumpedAs(dtype).name, count, text.c_str()});
+}
+
 void PrintBlocks(const View& view, DType dtype, int64_t count) {
     const Dumped& type = DumpedAs(dtype);
     const int64_t perBlock = kBlockBytes / view.element;

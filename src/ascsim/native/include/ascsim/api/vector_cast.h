@@ -14,7 +14,8 @@ enum class RoundMode : uint8_t {
     CAST_ROUND,
     CAST_TRUNC,
     CAST_ODD,
-    CAST_HYBRID
+    CAST_HYBRID,
+    UNKNOWN = 0xff  // in a CastTrait, for a conversion that is exact
 };
 
 template <typename T, typename U>

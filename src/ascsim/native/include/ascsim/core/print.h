@@ -32,6 +32,8 @@ ASCSIM_API int Print(const char* format, Printables arguments);
                                            Printables arguments);
 ASCSIM_API void Dump(const View& view, DType dtype, uint32_t desc, int64_t count,
                      const AscendC::ShapeInfo& shape);
+ASCSIM_API void DumpRegister(const uint8_t* data, int size, DType dtype, uint32_t desc,
+                             uint32_t count);
 // For LocalTensor's Print and ToFile.
 ASCSIM_API void PrintBlocks(const View& view, DType dtype, int64_t count);
 ASCSIM_API int Save(const View& view, const char* path);

@@ -1,0 +1,29 @@
+// What the rewriter puts in the body of a register function (toolchain/rewrite/functions.py).
+#pragma once
+
+#include "ascsim/core/call.h"
+
+namespace ascsim::reg {
+
+// For a load or store that stands outside any register function.
+constexpr int kNoBody = -1;
+
+// Everything between the outermost scope's start and its end becomes one record.
+class ASCSIM_API Scope {
+public:
+    // `lines` is how many lines the body has after its first.
+    explicit Scope(int lines, Site site = {}, const char* name = __builtin_FUNCTION());
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+private:
+    bool outermost_;
+};
+
+}  // namespace ascsim::reg
+
+template <auto funcPtr, typename... Args>
+auto asc_vf_call(Args&&... args) -> decltype(void(funcPtr(static_cast<Args&&>(args)...))) {
+    funcPtr(static_cast<Args&&>(args)...);
+}

@@ -1,0 +1,142 @@
+#include "register/function.h"
+
+#include <memory>
+#include <string>
+
+#include "ascsim/generated/register.h"
+#include "core/bounds.h"
+#include "core/cores.h"
+#include "core/memory.h"
+#include "core/session.h"
+#include "core/timing_only.h"
+#include "core/trace.h"
+
+namespace ascsim::reg {
+namespace {
+
+// A core that prints may give way in the middle of a function. Otherwise one Function serves all.
+std::unique_ptr<Function> current[kMostCores], spare;
+
+// Empties the set. Runs of one length that are evenly spaced become one view.
+std::vector<View> Merged(ByteSet& bytes, uint8_t* ub) {
+    std::vector<View> views;
+    bytes.Drain([&](int64_t start, int64_t end) {
+        if (!views.empty() && views.back().run == end - start) {
+            View::Dimension& rows = views.back().dims[0];
+            const int64_t distance = ub + start - views.back().data;
+            if (rows.extent == 1) rows.stride = distance;
+            if (distance == rows.extent * rows.stride) return void(++rows.extent);
+        }
+        views.push_back(ViewOf(ub + start).Shaped(end - start));
+    });
+    return views;
+}
+
+void AppendAll(ByteSet& bytes, Mode mode, uint8_t* ub) {
+    constexpr size_t kMostAccesses = 256;
+    std::vector<View> views = Merged(bytes, ub);
+    if (views.size() > kMostAccesses) {  // scattered elements: whole blocks will do
+        for (const View& view : views) {
+            ForEachRun(view, [&](int64_t at, int64_t run) {
+                const int64_t start = view.data - ub + at;
+                bytes.Add(start & -kBlockBytes, RoundUpTo(start + run, kBlockBytes));
+            });
+        }
+        views = Merged(bytes, ub);
+    }
+    for (const View& view : views) {
+        if (Access access; Describe(view, mode, access)) Append(access);
+    }
+    if (timingOnly && mode == Mode::kWRITE) Hide({views.data(), views.size()});
+}
+
+[[gnu::cold]] void ReportType(const Operation& op, DType dtype) {
+    std::string types;
+    for (size_t each = 0; each < std::size(cost::kTypeNames); ++each) {
+        if (op.types >> each & 1) types.append(types.empty() ? "" : ", ") += cost::kTypeNames[each];
+    }
+    Report("parameter/type", {{"dtype", cost::kTypeNames[static_cast<int>(dtype)]},
+                              {"arch", "dav-3510"},
+                              {"types", types.c_str()}});
+}
+
+int32_t Schedule(const Operation& op, int issue, int32_t ready) {
+    Function* function = Current();
+    if (!function || !issue) return ready;
+    return function->scoreboard.Issue(op.port, issue, op.latency, ready);
+}
+
+}  // namespace
+
+Function* Current() { return current[running.core].get(); }
+
+Scope::Scope(int lines, Site site, const char* name) {
+    std::unique_ptr<Function>& function = current[running.core];
+    // One from an earlier launch was abandoned.
+    outermost_ = !function || function->start.launch != LaunchNumber();
+    if (!outermost_) return;
+    const Call call(site, name);
+    if (!running.onDevice) Stop("unsupported/host-call");
+    FlushScalarRuns();
+    function = spare ? std::move(spare) : std::make_unique<Function>();
+    function->start = {site,
+                       name,
+                       lines,
+                       LaunchNumber(),
+                       running.calls,
+                       BufferBase(Memory::kUB),
+                       ThisChip().Capacity(Memory::kUB),
+                       Checking() && !timingOnly};
+}
+
+Scope::~Scope() {
+    if (!outermost_) return;
+    std::unique_ptr<Function> function = std::move(current[running.core]);
+    const Function::Start& start = function->start;
+    for (const Unfinished& store : function->unfinished) {
+        if (start.lines == kNoBody) break;
+        ReportAt(SiteId(store.site, store.api), "register/missing-post", {{"bytes", store.bytes}});
+    }
+
+    const Call call(start.site, start.name);
+    running.calls = start.calls;  // its instructions cost the scalar unit nothing
+    const Scoreboard& board = function->scoreboard;
+    Issue(op::VectorFunction, {}, {},
+          {DType::kNone,
+           DType::kNone,
+           board.Cycles(),
+           {board.Issued(Port::kCompute), board.Issued(Port::kLoad), board.Issued(Port::kStore),
+            board.Waited()}});
+    AppendAll(function->written, Mode::kWRITE, start.ub);
+    AppendAll(function->read, Mode::kREAD, start.ub);
+
+    function->sinceBarrier.Clear();
+    function->scoreboard = {};
+    for (Stream& stream : function->streams) stream.site.line = 0;
+    function->suspects.clear();
+    function->unfinished.clear();
+    function->masks = 0;
+    spare = std::move(function);
+}
+
+int32_t Count(const Operation& op, Operand operand, int32_t ready) {
+    const DType dtype = operand.dtype;
+    if (!(op.types >> static_cast<int>(dtype) & 1)) ReportType(op, dtype);
+    const bool narrow = dtype == DType::kHalf || dtype == DType::kBfloat16_t;
+    const int issue = op.issue[dtype == DType::kFloat ? 0 : narrow ? 1 : 2];
+    const bool emulated = operand.size == 8 || dtype == DType::kComplex32;
+    return Schedule(op, emulated ? issue * cost::kEmulation : issue, ready);
+}
+
+int32_t Count(const Operation& op, int32_t ready, int leastIssue) {
+    return Schedule(op, std::max<int>(op.issue[0], leastIssue), ready);
+}
+
+void MemoryBarrier() {
+    if (Function* function = Current()) {
+        function->sinceBarrier.Clear();
+        function->scoreboard.Barrier();
+    }
+}
+
+}  // namespace ascsim::reg
