@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ascsim.isa.records import DType
 from ascsim.isa.table import Instruction
 from ascsim.launch.trace import Trace
 
@@ -13,6 +14,15 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+BITS = np.full(len(DType), 16)  # of one element
+for _bits, _names in {
+    4: "int4b_t fp4x2_e2m1_t fp4x2_e1m2_t",
+    8: "bool int8_t uint8_t fp8_e4m3fn_t fp8_e5m2_t fp8_e8m0_t hifloat8_t",
+    32: "int32_t uint32_t float complex32",
+    64: "int64_t uint64_t double complex64",
+}.items():
+    BITS[[DType[_name] for _name in _names.split()]] = _bits
 
 
 def product(accesses: NDArray[Any]) -> Ints:

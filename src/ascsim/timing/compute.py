@@ -1,4 +1,4 @@
-"""How long an instruction that stays on its core holds its pipe: vector, Mmad and local copies."""
+"""How long an instruction that stays on its core holds its pipe."""
 
 from typing import Any, NamedTuple
 
@@ -6,25 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascsim.chips import Memory
-from ascsim.isa.records import DType, Kind, Mode, Pipe
+from ascsim.isa.records import Kind, Mode, Pipe
 from ascsim.launch.trace import Trace
 from ascsim.timing.banks import MOST_OPERANDS, access_cycles
-from ascsim.timing.columns import Floats, Ints, by_record, by_site, fingerprint, product, sum_by
+from ascsim.timing.columns import (
+    BITS,
+    Floats,
+    Ints,
+    by_record,
+    by_site,
+    fingerprint,
+    product,
+    sum_by,
+)
+from ascsim.timing.cube import local_copy_cycles, mmad_cycles
 from ascsim.timing.parameters import WIDTHS, Parameters
 
 _REPEAT_BYTES = 256
-_FRACTAL = 16
 _BATCH = 4096  # access patterns whose banks are worked out at once
-_HF32 = 1  # in the flags of an Mmad
-
-_BITS = np.full(len(DType), 16)
-for _bits, _names in {
-    4: "int4b_t fp4x2_e2m1_t fp4x2_e1m2_t",
-    8: "bool int8_t uint8_t fp8_e4m3fn_t fp8_e5m2_t fp8_e8m0_t hifloat8_t",
-    32: "int32_t uint32_t float complex32",
-    64: "int64_t uint64_t double complex64",
-}.items():
-    _BITS[[DType[_name] for _name in _names.split()]] = _bits
 
 
 class Costs(NamedTuple):
@@ -44,7 +43,7 @@ def _repeat_cycles(trace: Trace, parameters: Parameters, records: NDArray[Any]) 
             records["site"]
         )
 
-    return np.where(_BITS[records["dtype"]] < 32, *map(column, WIDTHS))
+    return np.where(BITS[records["dtype"]] < 32, *map(column, WIDTHS))
 
 
 def _bank_cycles(
@@ -87,37 +86,17 @@ def _vector(
     return placed, placed - best
 
 
-def mmad_cycles(
-    parameters: Parameters, dtype: Any, m: Any, n: Any, k: Any, hf32: Any = False
-) -> Any:
-    """The cycles of one product, or of arrays of them."""
-    k_step = parameters["mmad.k_bytes"] * 8 / _BITS[dtype]
-    k_step = np.where(
-        (dtype == DType.float) & np.logical_not(hf32), parameters["mmad.k_float"], k_step
-    )
-    steps = np.ceil(m / _FRACTAL) * np.ceil(n / _FRACTAL) * np.ceil(k / k_step)
-    return steps + parameters["mmad.call_cycles"]
-
-
-def _local_rates(parameters: Parameters) -> Floats:
-    names = (f"local.{memory.name}" for memory in Memory)
-    return np.array([parameters[n if n in parameters.table else "local.other"] for n in names])
-
-
 def compute_costs(trace: Trace, parameters: Parameters) -> Costs:
     records, accesses, count = trace.records, trace.accesses, len(trace.records)
     costs = Costs(np.zeros(count), np.zeros(count), np.zeros(count))
     pipes = np.where(records["kind"] == Kind.WORK, records["pipe"], Pipe.S)
     stored = product(accesses) * (accesses["mode"] != Mode.READ)
 
-    local = np.isin(pipes, [Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX])
-    moved = sum_by(trace.owners, stored / _local_rates(parameters)[accesses["memory"]], count)
-    costs.held[local] = moved[local] + parameters["local.call_cycles"]
-    costs.latency[local] = parameters["local.latency_cycles"]
+    at = np.flatnonzero(np.isin(pipes, [Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX]))
+    costs.held[at], costs.latency[at] = local_copy_cycles(trace, parameters, at, stored)
 
     at = np.flatnonzero(pipes == Pipe.M)
-    m, n, k, flags = records["args"][at].T
-    costs.held[at] = mmad_cycles(parameters, records["dtype"][at], m, n, k, flags & _HF32)
+    costs.held[at] = mmad_cycles(parameters, records["dtype"][at], records["args"][at])
     costs.latency[at] = parameters["mmad.latency_cycles"]
 
     priced = by_record(trace, lambda row: row.cycles is not None) > 0

@@ -54,5 +54,6 @@ def drained_pipes(trace: Trace) -> Ints:
         chosen, owners = accesses[at], trace.owners[at]
         cores = records["core"][owners].astype(np.int64)
         writes = (chosen["mode"] != Mode.READ).astype(np.int64)
-        _depend.sized(len(at))(owners, cores, pipe[at], *bounds(chosen), writes, drains)
+        depend = _depend.sized(len(records) + len(at))
+        depend(owners, cores, pipe[at], *bounds(chosen), writes, drains)
     return drains

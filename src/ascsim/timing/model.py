@@ -7,6 +7,7 @@ from ascsim.launch.trace import Trace
 from ascsim.timing import scalar
 from ascsim.timing.columns import Floats, Ints, by_record, sum_by
 from ascsim.timing.compute import Costs, compute_costs
+from ascsim.timing.cube import unit_flag_leads
 from ascsim.timing.hazards import drained_pipes
 from ascsim.timing.l2 import all_hit, make_cache
 from ascsim.timing.launch import dispatch_us
@@ -46,6 +47,10 @@ def _steps(
     held[starts[firsts]] = parameters["launch.startup_us"]
     # A signal to another core travels as far as a read from L2.
     signals = by_record(trace, lambda row: row.name in _CROSS_CORE)
+    latency = costs.latency / mhz + signals * parameters.us("vector_load.latency_ns")
+    held[transfers.record] = transfers.port_us
+    flags, lead = unit_flag_leads(trace, held)
+    latency[flags] = -lead
     return Steps(
         kind=kind,
         stream=records["core"].astype(np.int64) * PIPES + records["pipe"] % PIPES,
@@ -53,7 +58,7 @@ def _steps(
         drains=drained_pipes(trace),
         issue=scalar.issue_cycles(trace, parameters) / mhz,
         held=held,
-        latency=costs.latency / mhz + signals * parameters.us("vector_load.latency_ns"),
+        latency=latency,
     )
 
 

@@ -19,7 +19,7 @@ _LARGEST = 1e9
 # The model divides by these.
 _POSITIVE = (
     "*.bytes_per_cycle",
-    "local.[LBFo][0TBt]*",
+    *(f"local.{name}" for name in ("L0?", "BT", "FB", "other", "results_per_cycle")),
     "*.efficiency",
     "dma.window",
     "mmad.k_*",

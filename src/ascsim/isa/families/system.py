@@ -28,7 +28,9 @@ FAMILY = Family(
         Instruction("PreloadDataCache", Pipe.S),
         Instruction("PreloadInstructions", Pipe.S, args=("pages",)),
         Instruction("DataSyncBarrier", Pipe.S),
-        Instruction("Delay", Pipe.S, args=("cycles",)),
+        Instruction(
+            "Delay", Pipe.S, args=("cycles",), cycles=lambda trace, at: trace.records["work"][at]
+        ),
         Instruction("MutexLock", Pipe.S, on_2201=NO_TYPE, args=("mutex_id",)),
         Instruction("MutexUnlock", Pipe.S, on_2201=NO_TYPE, args=("mutex_id",)),
         # Cores that signal through GM, as IBSet and IBWait do.
