@@ -28,13 +28,17 @@ _ON_3510 = _MOVED | _FP8 | _FP4 | _HIF8 | dtypes("bool fp8_e8m0_t complex32")
 _MULTIPLIED = dtypes("int8_t half bfloat16_t float")
 _SUMS = dtypes("int32_t float")
 
-# Bits of Mmad's `flags`: 1 adds to L0C, 2 starts from the bias table, 4 HF32, 8 GEMV, 16 unitFlag,
+# Bits of Mmad's `flags`: 1 HF32, 2 starts from the bias table, 4 adds to L0C, 8 GEMV, 16 unitFlag,
 # 32 sparse (k counts the columns of A), 64 MX scales.
 _PRODUCT = ("m", "n", "k", "flags")
 # Bits of Fixpipe's `flags`: 1 NZ2ND, 2 NZ2DN, 4 scaled, 8 ReLU, 16 unitFlag, 32 two destinations.
 _RESULT = ("m", "n", "matrices", "flags")
 _MATRICES = ("rows", "row_bytes", "matrices")
 _UNIT_FLAG = ("source_pipe", "target_pipe")
+
+
+def _always(args: NDArray[np.int32]) -> NDArray[np.bool_]:
+    return np.ones(len(args), np.bool_)
 
 
 def _cube(
@@ -45,7 +49,9 @@ def _cube(
     flow: Flow = Flow.OWN,
     args: tuple[str, ...] = (),
 ) -> Instruction:
-    return Instruction(name, pipe, Unit.CUBE, on_2201, on_3510, flow, args=args)
+    # The reference asks for barriers between overlapping copies on MTE2 and MTE3 only.
+    in_order = _always if pipe == Pipe.MTE1 else None
+    return Instruction(name, pipe, Unit.CUBE, on_2201, on_3510, flow, args=args, in_order=in_order)
 
 
 def _needs_no_barrier(args: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -99,8 +105,8 @@ FAMILY = Family(
         Instruction("UbToL1", Pipe.MTE3, Unit.VECTOR, on_2201=NO_TYPE, flow=Flow.OWN),
         # Without a direct path, the bytes go out to GM and the cube core fetches them.
         Instruction("UbToL1ViaGm", Pipe.MTE3, Unit.VECTOR, flow=Flow.OWN),
-        # A vector core's request that the cube core fill a TSCM buffer.
-        Instruction("GmToTscm", Pipe.MTE2, Unit.VECTOR, flow=Flow.OWN),
+        # A vector core asks the cube core to fill a TSCM buffer. Such messages leave on MTE3.
+        Instruction("GmToTscm", Pipe.MTE3, Unit.VECTOR, flow=Flow.OWN),
     ),
     limits=(
         Limit("NdNum", "the number of matrices", (0, 4095)),

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ascsim.toolchain.options import Options
+from ascsim.toolchain.rewrite.core_type import inferred_mix
 from ascsim.toolchain.rewrite.source import Source
 
 _MIX_OF_QUALIFIER = {"__vector__": "{0, 1, false}", "__cube__": "{1, 0, false}"}
 _ATTRIBUTES = {"__attribute__", "__mix__", "__launch_bounds__", "alignas", "decltype"}
-_CUBE_NAMES = {"Mmad", "LoadData", "Fixpipe", "Matmul", "MatmulImpl"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _read_declaration(source: Source, keyword: int) -> Kernel | None:
         tuple(source.joined(*span) for span in parameters),
         tuple(source.joined(*span) for span in declared) or None,
         tuple(dict.fromkeys(source.joined(at, source.partner(at + 1) + 1) for at in uses)),
-        _take_task_type(source, body) or mix or _inferred_mix(source),
+        _take_task_type(source, body) or mix or inferred_mix(source, body),
         body,
     )
 
@@ -89,10 +89,6 @@ def _take_task_type(source: Source, body: tuple[int, int]) -> str | None:
         source.erase(index, closing + 1)
         return f"::ascsim::kMixOfType[{source.joined(index + 2, closing)}]"
     return None
-
-
-def _inferred_mix(source: Source) -> str:
-    return "{0, 1}" if _CUBE_NAMES.isdisjoint(source.words) else "{1, 2}"
 
 
 def _split(source: Source, opening: int, closing: int | None = None) -> list[tuple[int, int]]:

@@ -57,6 +57,14 @@ bool InGlobal(const View& view, Span span, const char* verb, Access& access) {
            end <= allocation->bytes + kSlackBytes - 4;
 }
 
+// Working kernels often size the only tensor of an L0 buffer for the data without its padding.
+bool IsSpareFractals(const View& view, int64_t start, int64_t end) {
+    if (view.memory < Memory::kL0A || view.memory > Memory::kL0C) return false;
+    const int64_t first = view.begin - BufferBase(view.memory), size = view.end - view.begin;
+    return start >= first && end < first + size * 3 / 2 && first + size >= HighWater(view.memory) &&
+           end <= ThisChip().Capacity(view.memory) && end % 512 == 0;
+}
+
 bool InBuffer(const View& view, Span span, const char* verb, Access& access) {
     const char* name = kMemoryNames[access.memory];
     if (view.end && view.begin == view.end) {
@@ -75,11 +83,13 @@ bool InBuffer(const View& view, Span span, const char* verb, Access& access) {
     const int64_t capacity = ThisChip().Capacity(view.memory);
     if (view.end && (view.data + span.start < view.begin || view.data + span.end > view.end)) {
         const int64_t skipped = view.data - view.begin;
-        Report("memory/tensor-overrun", {{"verb", verb},
-                                         {"memory", name},
-                                         {"start", skipped + span.start},
-                                         {"end", skipped + span.end},
-                                         {"size", view.end - view.begin}});
+        Report(
+            IsSpareFractals(view, start, end) ? "memory/fractal-overrun" : "memory/tensor-overrun",
+            {{"verb", verb},
+             {"memory", name},
+             {"start", skipped + span.start},
+             {"end", skipped + span.end},
+             {"size", view.end - view.begin}});
     } else if (start < 0 || end > (view.end ? kBufferWindow : capacity)) {
         // A tensor that lies past the capacity was reported where it was allocated.
         Report(

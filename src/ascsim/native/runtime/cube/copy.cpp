@@ -2,11 +2,12 @@
 #include "ascsim/cube/copy.h"
 
 #include "ascsim/core/launch.h"
+#include "ascsim/core/sync.h"
+#include "ascsim/cube/tscm.h"
 #include "ascsim/generated/copy.h"
 #include "cube/checks.h"
 #include "cube/neighbours.h"
 #include "cube/runs.h"
-#include "matmul/server.h"
 
 namespace ascsim::cube {
 namespace {
@@ -30,6 +31,14 @@ Bursts BurstsOf(const View& dst, const View& src, const Rows& blocks, int64_t gr
             src.Shaped(run, {count, run + blocks.srcGap * kBlockBytes})};
 }
 
+// The reference's own examples use the parameters with no barrier, so the copy keeps its place.
+void ToFixpipeBuffer(const View& dst, const View& src, DType dtype) {
+    if (Skips(op::L1ToFixpipeBuffer)) return;
+    Barrier(Pipe::kFIX);
+    Transfer(op::L1ToFixpipeBuffer, dst, src, dtype);
+    Barrier(Pipe::kFIX);
+}
+
 void ToUb(const View& dst, const View& src, DType dtype, int subBlock) {
     if (Skips(op::L1ToUb)) return;
     Needs(3510, op::L1ToUb.name);
@@ -50,15 +59,19 @@ bool ReachesL1(const Opcode& op) {
     return true;
 }
 
-bool OwnsPath(Memory dst, Memory src) {
-    if (src == Memory::kUB) return dst == Memory::kL1;
-    if (src == Memory::kGM) return dst == Memory::kL1 && matmul::IsServed();
-    return src == Memory::kL1 && (dst == Memory::kUB || dst == Memory::kBT || dst == Memory::kFB);
+bool OwnsPath(const View& dst, const View& src) {
+    const Memory to = dst.memory;
+    if (src.memory == Memory::kGM) return IsTscm(dst);
+    if (src.memory == Memory::kUB) return to == Memory::kL1;
+    return src.memory == Memory::kL1 &&
+           (to == Memory::kUB || to == Memory::kBT || to == Memory::kFB);
 }
+
+const Opcode& PaddedPathToL1() { return op::GmToL1Padded; }
 
 void CopyShaped(const View& dst, const View& src, DType dtype) {
     if (dst.memory == Memory::kBT) Transfer(op::L1ToBiasTable, dst, src, dtype);
-    if (dst.memory == Memory::kFB) Transfer(op::L1ToFixpipeBuffer, dst, src, dtype);
+    if (dst.memory == Memory::kFB) ToFixpipeBuffer(dst, src, dtype);
     if (dst.memory == Memory::kUB) ToUb(dst, src, dtype, 0);
     const Opcode& toL1 = src.memory == Memory::kGM ? op::GmToTscm : UbToL1Path();
     if (dst.memory == Memory::kL1 && ReachesL1(toL1)) MoveRuns(toL1, OnCubeCore(dst), src, dtype);

@@ -23,9 +23,9 @@ struct Hf32 {
 
 // The record's `flags` (isa/families/cube.py).
 enum Flag {
-    kAdds = 1,
+    kHf32 = 1,
     kBiased = 2,
-    kHf32 = 4,
+    kAdds = 4,
     kGemv = 8,
     kUnitFlag = 16,
     kSparse = 32,

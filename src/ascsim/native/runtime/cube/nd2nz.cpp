@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "ascsim/cube/copy.h"
+#include "ascsim/cube/tscm.h"
 #include "cube/checks.h"
 #include "cube/neighbours.h"
-#include "matmul/server.h"
 
 namespace ascsim::cube {
 namespace {
@@ -96,15 +96,14 @@ void ToNz(const Opcode& op, const View& dst, const Operand& src, const Nd2NzPara
 
 }  // namespace
 
-void Nd2Nz(const Operand& dst, const Operand& src, const Nd2NzParams& params, bool smallC0,
-           bool forCube) {
+void Nd2Nz(const Operand& dst, const Operand& src, const Nd2NzParams& params, bool smallC0) {
     if (src.memory != Memory::kGM) {
         if (ReachesL1(UbToL1Path()) && IsIn(src, "src", {Memory::kUB}) &
                                            IsIn(dst, "dst", {Memory::kL1}) &
                                            Within(limit::NdNumFromUb, params.ndNum)) {
             ToNz(UbToL1Path(), OnCubeCore(dst), src, params, false, false);
         }
-    } else if ((forCube && !running.isCube) || (dst.memory == Memory::kL1 && matmul::IsServed())) {
+    } else if (IsTscm(dst)) {
         if (ReachesL1(op::GmToTscm))
             ToNz(op::GmToTscm, OnCubeCore(dst), src, params, smallC0, false);
     } else {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "ascsim/core/control.h"
 #include "cube/checks.h"
 
 namespace ascsim::cube {
@@ -40,6 +41,10 @@ struct Word {
     bool Signed() const { return bits >> 46 & 1; }
 };
 
+void Clamp(float (&values)[16], float most) {
+    for (float& value : values) value = value == value ? std::clamp(value, -most, most) : 0;
+}
+
 uint8_t ToByte(float value, Word word) {
     const int whole = value == value ? std::nearbyint(std::clamp(value, -256.0f, 255.0f)) : 0;
     const int low = word.Signed() ? INT8_MIN : 0;
@@ -47,6 +52,14 @@ uint8_t ToByte(float value, Word word) {
 }
 
 }  // namespace
+
+// Until the kernel sets the mode itself, a plain cast overflows as it does on the host.
+bool Quantiser::Saturates(DType from, DType to) {
+    const ControlRegister& control = State<ControlRegister>();
+    if (control.written & ControlRegister::kFloatOverflows.Mask())
+        return !control.Get(ControlRegister::kFloatOverflows);
+    return from == DType::kInt32_t || (to != DType::kHalf && to != DType::kBfloat16_t);
+}
 
 bool Quantiser::Valid() const {
     if (mode == NoQuant)
@@ -83,21 +96,21 @@ void Quantiser::Convert(uint8_t* out, const uint8_t* sums, const uint64_t* words
         case DType::kFloat:
             return void(std::memcpy(out, values, sizeof values));
         case DType::kHalf:
-            if (from == DType::kInt32_t) {
-                for (float& value : values) value = std::clamp(value, -65504.0f, 65504.0f);
-            }
+            if (saturates) Clamp(values, 65504.0f);
             return Narrow(reinterpret_cast<half*>(out), values, 16);
         case DType::kBfloat16_t:
+            if (saturates) Clamp(values, 0x1.fep127f);
             return Narrow(reinterpret_cast<bfloat16_t*>(out), values, 16);
         case DType::kInt8_t:
         case DType::kUint8_t:
             for (int i = 0; i < 16; ++i) out[i] = ToByte(values[i], {words[i]});
             return;
         default:
+            if (saturates) Clamp(values, HUGE_VALF);
             const bool away = to == DType::kHifloat8_t;
             for (int i = 0; i < 16; ++i)
-                out[i] =
-                    Encode(to, values[i], away ? Rounding::kNearestAway : Rounding::kNearestEven);
+                out[i] = Encode(to, values[i],
+                                away ? Rounding::kNearestAway : Rounding::kNearestEven, saturates);
     }
 }
 

@@ -108,13 +108,13 @@ void Transfer(const Opcode& op, View dst, const View& src, DType dtype) {
 void CopyCount(const View& dst, const View& src, DType dtype, int64_t bytes) {
     const int64_t moved = bytes / kBlockBytes * kBlockBytes;
     if (moved != bytes) Report("alignment/dropped-tail", {{"bytes", bytes}, {"moved", moved}});
-    if (cube::OwnsPath(dst.memory, src.memory))
+    if (cube::OwnsPath(dst, src))
         return cube::CopyShaped(dst.Shaped(moved), src.Shaped(moved), dtype);
     TransferRows(PathOf(dst.memory, src.memory), dst.Shaped(moved), src.Shaped(moved), dtype);
 }
 
 void CopyBlocks(const View& dst, const View& src, DType dtype, const Rows& blocks) {
-    if (cube::OwnsPath(dst.memory, src.memory)) return cube::CopyBursts(dst, src, dtype, blocks);
+    if (cube::OwnsPath(dst, src)) return cube::CopyBursts(dst, src, dtype, blocks);
     if (!Within(limit::CopyBlockCount, blocks.count)) return;
     if (!Within(limit::CopyBlockLen, blocks.bytes)) return;
     if (blocks.count > 1 &&
@@ -142,7 +142,8 @@ void CopyInPadded(const View& dst, const View& src, DType dtype, const Rows& row
     View to = dst.Shaped(padded, {rows.count / grouped, padded + rows.dstGap * kBlockBytes});
     View from = src.Shaped(rows.bytes, {rows.count, rows.bytes + rows.srcGap});
     Loop(to, from);
-    const Issued issued = Issue(op::GmToUbPadded, {to}, {from}, {dtype, dtype});
+    const Opcode& path = dst.memory == Memory::kL1 ? cube::PaddedPathToL1() : op::GmToUbPadded;
+    const Issued issued = Issue(path, {to}, {from}, {dtype, dtype});
     if (!issued || to.Empty()) return;
 
     const uint8_t* shadow = issued.tainted ? Shadow(from) : nullptr;

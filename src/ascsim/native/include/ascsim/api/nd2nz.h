@@ -10,8 +10,7 @@ template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& intriParams,
               ascsim::Site site = {}) {
     const ascsim::Call call(site);
-    ascsim::cube::Nd2Nz(ascsim::cube::Out(dst), ascsim::cube::In(src), intriParams, enableSmallC0,
-                        dst.GetPosition() == static_cast<int>(TPosition::TSCM));
+    ascsim::cube::Nd2Nz(ascsim::cube::Out(dst), ascsim::cube::In(src), intriParams, enableSmallC0);
 }
 
 template <typename T>

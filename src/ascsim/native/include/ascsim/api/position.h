@@ -65,6 +65,7 @@ constexpr Route RouteOf(AscendC::TPosition position) {
 // Where the buffers of a TQueBind<src, dst> are.
 constexpr AscendC::TPosition HomeOf(AscendC::TPosition src, AscendC::TPosition dst) {
     using P = AscendC::TPosition;
+    if (dst == P::TSCM) return dst;
     return dst == P::GM || src == P::CO1 || src == P::VECIN ? src : dst;
 }
 
@@ -72,7 +73,8 @@ constexpr Route RouteOf(AscendC::TPosition src, AscendC::TPosition dst) {
     using P = AscendC::TPosition;
     Route route = RouteOf(HomeOf(src, dst));
     if (src == P::VECIN && dst == P::VECOUT) route.consumer = Pipe::kMTE3;
-    if (src == P::VECOUT && route.memory == Memory::kL1) route.producer = Pipe::kMTE3;
+    if ((src == P::VECOUT || src == P::VECIN) && route.memory == Memory::kL1)
+        route.producer = Pipe::kMTE3;
     return route;
 }
 

@@ -20,6 +20,15 @@ class TQueBind {
 public:
     static constexpr TPosition kPosition = ascsim::HomeOf(src, dst);
 
+    // Whether both vector cores get the same buffers, in TSCM.
+    static constexpr bool SharesBuffers() {
+        if constexpr (std::is_pointer_v<decltype(mask)>)
+            return mask->scmBlockGroup;
+        else if constexpr (std::is_integral_v<decltype(mask)>)
+            return mask & 4;
+        return false;
+    }
+
     TQueBind() {}
 
     template <typename T>
@@ -110,6 +119,9 @@ private:
 template <TPosition pos, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<pos == TPosition::VECOUT ? pos : TPosition::GM,
                              pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+
+template <TPosition pos, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
 
 template <TPosition pos = TPosition::LCM>
 class TBuf {

@@ -6,6 +6,7 @@
 #include "ascsim/api/std.h"
 #include "ascsim/api/sync.h"
 #include "ascsim/api/system.h"
+#include "ascsim/cube/tscm.h"
 #include "ascsim/generated/buffers.h"
 
 namespace AscendC {
@@ -61,7 +62,8 @@ public:
     bool InitBuffer(Que& que, uint8_t num, uint32_t len, ascsim::Site site = {}) {
         const ascsim::Call call(site);
         que.queue_.Clear();
-        for (int i = 0; i < num; ++i) que.queue_.AddBuffer(Take(Que::kPosition, len), Rounded(len));
+        for (int i = 0; i < num; ++i)
+            que.queue_.AddBuffer(Take(Que::kPosition, len, Que::SharesBuffers()), Rounded(len));
         return true;
     }
     template <TPosition bufPos>
@@ -149,10 +151,11 @@ public:
     }
 
     // Allocates `len` bytes, and gives their offset.
-    int64_t Take(TPosition position, int64_t len) {
+    int64_t Take(TPosition position, int64_t len, bool shared = false) {
         ascsim::Within(ascsim::limit::BufferCount, ++buffers_);
+        if (position == TPosition::TSCM && !ascsim::running.isCube)
+            return ascsim::cube::TakeTscm(Rounded(len), shared);
         const ascsim::Memory memory = ascsim::RouteOf(position).memory;
-        if (position == TPosition::TSCM && ASCEND_IS_AIV) return TakeFromCube(Rounded(len));
         const int64_t offset = Top(memory);
         used_[static_cast<int>(memory)] += Rounded(len);
         ascsim::Claim(memory, offset, Rounded(len));
@@ -171,23 +174,16 @@ private:
         return DataCopyParams(1, Rounded(ascsim::BytesOf<T>(count)) / ascsim::kBlockBytes, 0, 0);
     }
 
-    // The vector cores of a block share out the top of its L1. Matmul has the bottom.
-    int64_t TakeFromCube(int64_t len) {
-        const ascsim::Chip& chip = ascsim::ThisChip();
-        tscm_ += len * GetSubBlockNum();
-        return chip.Capacity(ascsim::Memory::kL1) - chip.messageBytes - tscm_ +
-               len * GetSubBlockIdx();
-    }
-
     void Release(bool drain) {
         ascsim::ResetBuffers(drain);
+        ascsim::cube::FreeTscm();
         for (int64_t& used : used_) used = 0;
-        buffers_ = tscm_ = 0;
+        buffers_ = 0;
     }
 
     ascsim::Site created_;
     ascsim::View spm_;
-    int64_t used_[8] = {}, tscm_ = 0;
+    int64_t used_[8] = {};
     int buffers_ = 0;
     bool live_ = false;
 };

@@ -62,9 +62,9 @@ struct Nz2NdParamsFull {
 
 namespace ascsim::cube {
 
-// From GM to L1 or UB, or from UB to L1. `forCube` says that a vector core may ask for it (TSCM).
+// From GM to L1 or UB, or from UB to L1.
 ASCSIM_API void Nd2Nz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params,
-                      bool smallC0 = false, bool forCube = false);
+                      bool smallC0 = false);
 ASCSIM_API void Dn2Nz(const Operand& dst, const Operand& src, const AscendC::Dn2NzParams& params,
                       bool smallC0 = false);
 ASCSIM_API void Nz2Nd(const Operand& dst, const Operand& src,
@@ -73,8 +73,10 @@ ASCSIM_API void Nz2Nd(const Operand& dst, const Operand& src,
 ASCSIM_API void Nd2NzPadded(const Operand& dst, const Operand& src, const Rows& rows,
                             const AscendC::Nd2NzParams& params);
 
-// Whether a plain copy between these memories is one of the functions below.
-ASCSIM_API bool OwnsPath(Memory dst, Memory src);
+// Whether a plain copy between these places is one of the functions below.
+ASCSIM_API bool OwnsPath(const View& dst, const View& src);
+// The instruction of a DataCopyPad from GM to L1.
+ASCSIM_API const Opcode& PaddedPathToL1();
 // `dst` and `src` have their shapes already.
 ASCSIM_API void CopyShaped(const View& dst, const View& src, DType dtype);
 // The units of `blocks` depend on the path and on the architecture.
