@@ -123,6 +123,13 @@ int main(int, char** words) {
         for (int i = 0; i < 3; ++i) printf("%d ", value), aclmdlRIExecuteAsync(graph, stream);
         aclmdlRIDestroy(graph);
     }
+    if (job == "fresh") {
+        int32_t *cells, copy[4] = {9, 9, 9, 9};
+        aclrtMalloc((void**)&cells, 16, ACL_MEM_MALLOC_HUGE_FIRST);
+        aclrtMemset(cells + 1, 4, 0xFE, 4);
+        aclrtMemcpy(copy, 16, cells, 12, ACL_MEMCPY_DEVICE_TO_HOST);
+        for (int32_t each : copy) printf("%x ", each);
+    }
     if (job == "talk") talk<<<1, nullptr, stream>>>(atoi(words[2]));
 }
 """
@@ -173,6 +180,10 @@ def test_elapsed_time_is_a_declared_placeholder():
 def test_a_captured_graph_runs_only_when_it_is_executed():
     result = run("graph")
     assert (result.out, len(result.report["launches"])) == ("0 11 22 ", 6)
+
+
+def test_the_host_reads_zeros_where_nothing_was_written():
+    assert run("fresh").out == "0 fefefefe 0 9 "
 
 
 def test_printing_from_a_kernel():

@@ -230,6 +230,21 @@ __global__ __vector__ void timed(int64_t* ticks) {
     while ((*ticks = GetSystemCycle() - start) < 500) {}
 }
 
+__global__ __vector__ void profiled() {
+    PrintTimeStamp(65577);
+    MetricsProfStart();
+}
+
+__global__ __mix__(1, 2) void shared(int32_t* seen) {
+    auto* buffer = static_cast<int32_t*>(GetSsbufBaseAddr());
+    if ASCEND_IS_AIC {
+        *buffer = 10 + GetBlockIdx();
+        return CrossCoreSetFlag<2, PIPE_S>(0);
+    }
+    CrossCoreWaitFlag(0);
+    WriteGmByPassDCache(seen + GetBlockIdx(), *buffer);
+}
+
 __global__ __vector__ void stops(int way) {
     assert(way != 0);
     ascendc_assert(way != 1, "way is %d\n", way);
@@ -368,6 +383,17 @@ def test_the_users_workspace_follows_the_systems():
     seen = np.zeros(3, np.int64)
     build(SOURCE).workspace[1](np.zeros(8, np.uint8), seen)
     assert seen.tolist() == [1, 16 << 20, 1]
+
+
+def test_the_cores_of_a_block_share_a_scalar_buffer():
+    seen = np.zeros(4, np.int32)
+    assert rules(build(SOURCE, A5).shared[2], seen) == []
+    assert seen.tolist() == [10, 10, 11, 11]
+    assert rules(build(SOURCE).shared[2], seen) == ["unsupported/architecture"]
+
+
+def test_calls_for_the_profiler_say_that_they_have_no_effect():
+    assert rules(build(SOURCE).profiled[1]) == ["unsupported/profiler"]
 
 
 def test_the_cycle_counter_is_a_declared_placeholder():

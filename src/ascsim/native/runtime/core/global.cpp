@@ -111,6 +111,24 @@ void MarkInitialised(Allocation& allocation, const void* address, int64_t bytes)
                 bytes);
 }
 
+// The host's copy has zeros in place of the poison that nothing overwrote. That is what new device
+// memory usually holds, and even the vendor's samples count on it.
+void ClearUnwritten(uint8_t* copy, Allocation& source, int64_t start, int64_t bytes) {
+    const uint8_t *shadow = ShadowOf(source), *data = source.data;
+    const int64_t end = start + bytes;
+    for (int64_t at = start; at < end;) {
+        const void* fresh = std::memchr(shadow + at, kFresh, end - at);
+        if (!fresh) return;
+        const int64_t word = (static_cast<const uint8_t*>(fresh) - shadow) & -4;
+        at = std::min(word + 4, source.bytes);
+        bool written = false;  // through a pointer
+        for (int64_t i = word; i < at; ++i) written |= shadow[i] == kFresh && data[i] != kPoison;
+        for (int64_t i = std::max(word, start); !written && i < std::min(at, end); ++i) {
+            if (shadow[i] == kFresh) copy[i - start] = 0;
+        }
+    }
+}
+
 }  // namespace
 
 Allocation* FindAllocation(const void* pointer) {
@@ -167,7 +185,7 @@ void* AllocateGlobal(size_t size, bool onHost) {
     if (!onHost) {
         heap.deviceBytes += bytes;
         added.untouched = Checking();
-        std::memset(data, kPoison, bytes);
+        if (Checking()) std::memset(data, kPoison, bytes);
     }
     return data;
 }
@@ -208,6 +226,8 @@ bool CopyGlobal(void* to, const void* from, size_t bytes) {
         if (target) MarkInitialised(*target, to, bytes);
     }
     std::memmove(to, from, bytes);
+    if (partly && !(target && target->origin == Origin::kDevice))
+        ClearUnwritten(static_cast<uint8_t*>(to), *source, start, bytes);
     return true;
 }
 

@@ -1,7 +1,12 @@
 #include "ascsim/core/workspace.h"
 
+#include <map>
+#include <vector>
+
 #include "ascsim/core/device.h"
 #include "ascsim/core/state.h"
+#include "core/cores.h"
+#include "core/memory.h"
 
 namespace ascsim {
 namespace {
@@ -12,6 +17,11 @@ struct Workspace {
     ~Workspace() {
         if (own) FreeGlobal(own);
     }
+};
+
+struct SharedScalarBuffers {
+    static constexpr Lifetime kLifetime = Lifetime::kLaunch;
+    std::map<int64_t, std::vector<uint8_t>> byGroup;
 };
 
 }  // namespace
@@ -28,6 +38,14 @@ uint8_t* SystemWorkspace() {
 uint8_t* UserWorkspace(uint8_t* workspace) {
     uint8_t* given = State<Workspace>().given;
     return (given ? given : workspace) + kSystemWorkspaceBytes;
+}
+
+void* SharedScalarBuffer() {
+    if (!Is3510())
+        Stop("unsupported/architecture", {{"instruction", "SSBuffer"}, {"arch", "dav-2201"}});
+    auto& buffers = State<SharedScalarBuffers>().byGroup;
+    const int64_t group = running.block % LaunchTopology().groups;
+    return buffers.try_emplace(group, 3 * 1024, kPoison).first->second.data();
 }
 
 }  // namespace ascsim

@@ -14,4 +14,7 @@ ASCSIM_API void SetSystemWorkspace(uint8_t* workspace);
 ASCSIM_API uint8_t* SystemWorkspace();
 ASCSIM_API uint8_t* UserWorkspace(uint8_t* workspace);
 
+// The 3 KB that the cores of one block share, on dav-3510.
+ASCSIM_API void* SharedScalarBuffer();
+
 }  // namespace ascsim
