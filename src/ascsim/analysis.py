@@ -9,6 +9,7 @@ from ascsim.advice import advise
 from ascsim.check import check
 from ascsim.chips import Chip
 from ascsim.findings import Finding, errors, merge
+from ascsim.launch.log import Copy
 from ascsim.launch.session import Recording, Settings
 from ascsim.launch.trace import Trace
 from ascsim.timing import PIPE_NAMES, Timeline, parameters_for, predict
@@ -18,6 +19,7 @@ class Launch:
     """One run of a kernel: its findings and its predicted time."""
 
     def __init__(self, trace: Trace, settings: Settings) -> None:
+        self._trace = trace
         self.kernel = trace.kernel
         self.block_dim = trace.block_dim
         self.soc = trace.chip.name
@@ -72,6 +74,7 @@ class Outcome:
     exit_code: int | None = None  # the program's own; None if it never started
     launches: list[Launch] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    copies: list[Copy] = field(default_factory=list)
 
     def save_profiles(self, folder: Path) -> None:
         """One launch goes into the folder itself, and several into a subfolder each."""
@@ -101,4 +104,4 @@ def analyse(recording: Recording, settings: Settings, chip: Chip, exit_code: int
     launches = [Launch(trace, settings) for trace in recording.traces]
     found = [finding for launch in launches for finding in launch.findings]
     chip = recording.traces[0].chip if recording.traces else chip
-    return Outcome(chip, exit_code, launches, merge(found + recording.findings))
+    return Outcome(chip, exit_code, launches, merge(found + recording.findings), recording.copies)

@@ -54,12 +54,13 @@ def run_program(
     settings: Settings,
     output: int | None = None,
     folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
 ) -> Outcome:
     """Builds a program that has a `main` and runs it. `flags` are as `bisheng` takes them."""
     options = Options(find_chip(settings.chip).arch).with_flags(flags)
     try:
         command = [str(build_program(sources, options)), *arguments]
-        return _observe(command, {}, settings, output, folder)
+        return _observe(command, environment or {}, settings, output, folder)
     except BuildError as error:
         return Outcome(find_chip(settings.chip or options.arch.name), findings=error.findings)
 

@@ -29,6 +29,15 @@ class Death:
     frames: list[tuple[str, int]] = field(default_factory=list)  # module, address
 
 
+@dataclass(frozen=True)
+class Copy:
+    """Data that crossed between host and device."""
+
+    location: Location
+    to_host: bool
+    digest: int
+
+
 def _column(path: Path, layout: np.dtype[Any]) -> NDArray[Any]:
     count = path.stat().st_size // layout.itemsize if path.exists() else 0
     return np.asarray(np.memmap(path, layout, "r", shape=count)) if count else np.zeros(0, layout)
@@ -46,6 +55,7 @@ class ProcessLog:
     def __init__(self, path: Path) -> None:
         self.traces: list[Trace] = []
         self.faults: list[Finding] = []  # outside any launch
+        self.copies: list[Copy] = []
         self.death: Death | None = None
         self.running: Trace | None = None  # a launch that never ended
         self._path = path
@@ -70,6 +80,10 @@ class ProcessLog:
 
     def _on_allocation(self, event: Event) -> None:
         self._allocations[event["id"]] = event["bytes"]
+
+    def _on_copy(self, event: Event) -> None:
+        place = self._sites[event["site"]].location
+        self.copies.append(Copy(place, bool(event["to_host"]), event["digest"]))
 
     def _on_launch(self, event: Event) -> None:
         records = _column(self._path.with_suffix(f".{event['number']}.records"), RECORD)

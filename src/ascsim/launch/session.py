@@ -11,7 +11,7 @@ from typing import Self
 from ascsim.chips import Chip
 from ascsim.findings import Finding, Location
 from ascsim.launch.crash import crashed, timed_out
-from ascsim.launch.log import ProcessLog
+from ascsim.launch.log import Copy, ProcessLog
 from ascsim.launch.trace import Trace
 from ascsim.rules import finding
 
@@ -43,6 +43,7 @@ class Ending:
 class Recording:
     traces: list[Trace]  # they stay readable after the session has closed
     findings: list[Finding]  # those that belong to no launch
+    copies: list[Copy]  # logged only under ASCSIM_DIGESTS
 
     @property
     def needs_data(self) -> list[Finding]:
@@ -81,7 +82,9 @@ class Session:
         if ending.code != 0:
             findings += self._build_errors()
         return Recording(
-            [trace for log in logs for trace in log.traces], findings + self._deaths(logs, ending)
+            [trace for log in logs for trace in log.traces],
+            findings + self._deaths(logs, ending),
+            [copy for log in logs for copy in log.copies],
         )
 
     def _build_errors(self) -> list[Finding]:

@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <string_view>
 
 #include "ascsim/core/device.h"
 #include "core/cores.h"
@@ -102,6 +103,17 @@ bool HostMayTouch(const void* address, int64_t bytes, const char* verb, Allocati
     Report("memory/host-overrun",
            {{"verb", verb}, {"start", start}, {"end", start + bytes}, {"size", allocation->bytes}});
     return false;
+}
+
+bool OnDevice(const Allocation* allocation) {
+    return allocation && allocation->origin == Origin::kDevice;
+}
+
+// Lets `migrate` compare what two runs sent to the device and got back.
+void LogDigest(const void* data, size_t bytes, bool fromDevice, bool toDevice) {
+    if (fromDevice == toDevice || !Setting("ASCSIM_DIGESTS", 0)) return;
+    const size_t digest = std::hash<std::string_view>()({static_cast<const char*>(data), bytes});
+    Log("copy", {{"site", SiteId()}, {"to_host", fromDevice}, {"digest", digest}});
 }
 
 void MarkInitialised(Allocation& allocation, const void* address, int64_t bytes) {
@@ -228,6 +240,7 @@ bool CopyGlobal(void* to, const void* from, size_t bytes) {
     std::memmove(to, from, bytes);
     if (partly && !(target && target->origin == Origin::kDevice))
         ClearUnwritten(static_cast<uint8_t*>(to), *source, start, bytes);
+    LogDigest(to, bytes, OnDevice(source), OnDevice(target));
     return true;
 }
 

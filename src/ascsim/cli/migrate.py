@@ -1,0 +1,73 @@
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ascsim.chips import find_chip
+from ascsim.cli.common import BuildOptions, RunOptions, grouped, split_arguments
+from ascsim.findings import errors
+from ascsim.report.json_file import as_json, write_json
+from ascsim.report.terminal import error_console, render_finding, summary
+from ascsim.rules import finding
+
+if TYPE_CHECKING:
+    from ascsim.migrate import Migration
+
+VERSION = 1
+
+
+def _print(migration: "Migration") -> None:
+    console = error_console()
+    runs = [run for run in (migration.before, migration.after) if run]
+    for output in dict.fromkeys(run.output for run in runs):
+        sys.stdout.write(output)
+    sys.stdout.flush()
+    for found in migration.findings:
+        console.print(render_finding(found))
+    for outcome in (run.outcome for run in runs):
+        time = sum(launch.task_us for launch in outcome.launches)
+        ending = f"exit status {outcome.exit_code}, {summary(outcome.findings)}"
+        console.print(f"{outcome.chip.name}: {time:.2f} us predicted, {ending}")
+    if migration.not_run:
+        console.print(f"Read but not run: {migration.not_run}")
+    style = "red" if errors(migration.findings) else "green"
+    console.print(f"ascsim: {summary(migration.findings)} in {migration.files} files", style=style)
+
+
+def migrate(
+    words: Annotated[list[str], typer.Argument(metavar="PATH... [-- ARGS]")],
+    options: RunOptions,
+    build: BuildOptions,
+    source: Annotated[
+        str, typer.Option("--from", metavar="SOC", help="Where it runs now.")
+    ] = "dav-2201",
+    target: Annotated[
+        str, typer.Option("--to", metavar="SOC", help="Where it is to run.")
+    ] = "dav-3510",
+) -> None:
+    """Report what breaks or slows down on another chip."""
+    from ascsim.migrate import Migration, migrate  # its parser is slow to import
+
+    paths, arguments = split_arguments(words)
+    try:
+        if options.soc or build.npu_arch:
+            raise ValueError("name the two chips with --from and --to")
+        chips = find_chip(source), find_chip(target)
+        migration = migrate(paths, arguments, build.flags, chips, options.settings)
+        status = int(bool(errors(migration.findings)))
+    except (OSError, ValueError) as error:
+        migration, status = Migration([finding("build/start", text=error)], None, None, 0, None), 2
+    _print(migration)
+    runs = {"before": migration.before, "after": migration.after}
+    if options.json:
+        reports = {name: as_json(run.outcome) if run else None for name, run in runs.items()}
+        found = [each.to_json() for each in migration.findings]
+        write_json(options.json, {"version": VERSION, "findings": found, **reports})
+    for name, run in runs.items():
+        if run and options.profile:
+            run.outcome.save_profiles(options.profile / name)
+    raise typer.Exit(status)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(grouped(migrate))
