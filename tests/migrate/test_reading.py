@@ -29,7 +29,7 @@ private:
 }};
 extern "C" __global__ __mix__(1, 2) void op(__gm__ uint8_t* x) {{ Op().Process(); }}
 """
-ROWS = "p.srcStride = {}; for (int i = 0; i < m; ++i) LoadData(l0a[i * n], l1[i * 256], p);"
+ROWS = "p.repeatTimes = n; p.srcStride = {}; for (int i : rows) LoadData(l0a[i], l1[i], p);"
 
 PAIRS = [
     ("l1-to-gm", "DataCopy(gm[16], l1, 256);", "DataCopy(gm[16], ub, 256);"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ascsim.chips import DAV_2201, DAV_3510, Chip, Memory
 from ascsim.findings import Finding
@@ -56,8 +57,11 @@ def _paths(project: Project, tensors: Tensors) -> Iterator[Finding]:
         elif call.name in ("Fill", "InitConstValue") and in_l0:
             yield finding("migration/removed-api", here, api=f"{call.name} on L0", instead=FILL_L0)
         elif call.name == "DumpTensor" and dst is Memory.L1:
-            instead = "Copy the tensor to UB, and dump that."
-            yield finding("migration/removed-api", here, api="DumpTensor from L1", instead=instead)
+            instead = "Dump a copy in UB, unless the driver is HDK 25.7.0 or later, which has it."
+            found = finding(
+                "migration/removed-api", here, api="DumpTensor from L1", instead=instead
+            )
+            yield replace(found, severity="warning")
         elif call.name in _LOADS and dst is Memory.L0A and _reorders_fractals(project, call):
             yield finding("migration/l0a-layout", here, api=call.name)
 
@@ -79,7 +83,12 @@ def _reorders_fractals(project: Project, call: Call) -> bool:
         and enclosing(node, "function_definition") == function
     ]
     transposes = re.search(rf"\b{re.escape(text(params))}\.ifTranspose\s*=\s*true", text(function))
-    return not transposes and any(project.constant(call.file, stride) != 1 for stride in strides)
+    in_fractals = f"{text(params)}.repeatTimes" in text(function)  # not the V2 parameters
+    return (
+        in_fractals
+        and not transposes
+        and any(project.constant(call.file, stride) != 1 for stride in strides)
+    )
 
 
 def _features(project: Project, tensors: Tensors) -> Iterator[Finding]:
