@@ -20,7 +20,7 @@ from ascsim.timing.transfers import Transfers, find_transfers
 # Mean absolute error of Task Duration on the published kernels, by architecture (docs/accuracy.md).
 MEAN_ERROR = {2201: 0.1, 3510: 0.1}
 
-_CROSS_CORE = ("CrossCoreSetFlag", "SyncAllArrive")
+_CROSS_CORE = ("CrossCoreSetFlag", "SyncAllArrive", "MatmulSend", "MatmulReply")
 
 
 def _tokens(trace: Trace) -> tuple[Ints, Ints]:

@@ -8,16 +8,21 @@ from ascsim.launch.trace import Trace
 from ascsim.timing.columns import Floats, bounds, by_record, fingerprint, product, sum_by
 from ascsim.timing.parameters import Parameters
 
-_QUEUE_CALLS = ("AllocTensor", "EnQue", "DeQue", "FreeTensor")
+_BOOKKEEPING = {
+    **dict.fromkeys(("AllocTensor", "EnQue", "DeQue", "FreeTensor"), "scalar.queue_cycles"),
+    "MatmulStep": "scalar.matmul_step_cycles",
+    "MatmulConstantStep": "scalar.matmul_constant_step_cycles",
+    "MatmulFetch": "scalar.matmul_fetch_cycles",
+}
 _ACCESSES = ("ScalarLoad", "ScalarStore")
 
 
 def issue_cycles(trace: Trace, parameters: Parameters) -> Floats:
     """What the scalar unit does between the record before and each record."""
     records = trace.records
-    queued = by_record(trace, lambda row: row.name in _QUEUE_CALLS)
+    cycles = {name: parameters[key] for name, key in _BOOKKEEPING.items()}
     calls: Floats = records["calls"].astype(np.float64) * parameters["scalar.call_cycles"]
-    return calls + queued * parameters["scalar.queue_cycles"]
+    return calls + by_record(trace, lambda row: cycles.get(row.name, 0))
 
 
 def access_cycles(trace: Trace, parameters: Parameters) -> Floats:

@@ -4,3 +4,7 @@
 #include "ascsim/matmul/cube_tiling.h"
 
 using AscendC::tiling::TCubeTiling;
+
+namespace AscendC {
+using tiling::TCubeTiling;
+}

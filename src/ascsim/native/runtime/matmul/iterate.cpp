@@ -1,7 +1,7 @@
 // The Iterate family: which tiles are computed, in what order, and how they reach the caller.
 #include "ascsim/core/launch.h"
 #include "ascsim/generated/matmul.h"
-#include "matmul/object.h"
+#include "matmul/batch.h"
 #include "matmul/server.h"
 
 namespace ascsim::matmul {
@@ -70,57 +70,6 @@ View OnCube(Object& object, Pipe finisher, const std::function<View()>& work) {
     return reply.result;
 }
 
-bool UsesUnitFlag(const Object& object) {
-    return object.spec.config.enUnitFlag && !object.spec.copyOut && !SplitsChannels(object.spec);
-}
-
-// A matrix of results in the format of C.
-struct Result {
-    const Spec& spec;
-    int64_t rows, columns;
-
-    bool IsNz() const { return spec.c.format == CubeFormat::NZ; }
-    bool IsColumnMajor() const { return spec.c.format == CubeFormat::COLUMN_MAJOR; }
-    int64_t Width() const { return FractalWidth(spec); }
-    int64_t Pitch() const {
-        if (IsNz()) return Padded(rows, kFractal);
-        if (IsColumnMajor()) return rows;
-        return Padded(columns, spec.c.format == CubeFormat::ND_ALIGN ? C0Of(spec.c.bits) : 1);
-    }
-    int64_t Bytes(int64_t elements) const { return elements * spec.c.bits / 8; }
-    int64_t Bytes() const {
-        return Bytes(Pitch() * (IsNz()            ? Padded(columns, Width())
-                                : IsColumnMajor() ? columns
-                                                  : rows));
-    }
-
-    Placement Of(const Tile& tile, const View& view, int atomic = 0) const {
-        const int64_t offset = IsNz()            ? tile.column * Pitch() + tile.row * Width()
-                               : IsColumnMajor() ? tile.column * Pitch() + tile.row
-                                                 : tile.row * Pitch() + tile.column;
-        return {view.Shifted(Bytes(offset)), Pitch(), atomic};
-    }
-    // The bytes of a tile within it.
-    View Part(const Tile& tile, const View& view) const {
-        const Result own{spec, tile.rows, tile.columns};
-        const View first = Of(tile, view).view;
-        if (!IsNz()) return first.Shaped(Bytes(own.Pitch()), {tile.rows, Bytes(Pitch())});
-        return first.Shaped(Bytes(own.Pitch() * Width()),
-                            {Pieces(tile.columns, Width()), Bytes(Pitch() * Width())});
-    }
-};
-
-Result Alone(const Object& object, const Tile& tile) {
-    return {object.spec, tile.rows, tile.columns};
-}
-
-// GM holds the original shape, and a buffer on chip one core's share.
-Result Whole(const Object& object, Memory memory) {
-    const Tiling& t = object.tiling;
-    if (memory != Memory::kGM) return {object.spec, t.singleCoreM, t.singleCoreN};
-    return {object.spec, t.M, object.nOfC ? object.nOfC : t.N};
-}
-
 // The part of a joint result that goes to this vector core.
 Tile HalfOf(const Object& object, Tile part) {
     if (!IsJoint(object)) return part;
@@ -154,25 +103,24 @@ void CopyToUb(Object& object, const Output& output, const View& parked, const Re
 
 // Whether a result goes through the workspace. If not, `output` becomes the cube core's view of it.
 bool NeedsStaging(const Object& object, Output& output) {
-    if (output.atomic > 3 || (output.atomic && output.view.memory != Memory::kGM))
-        Stop("matmul/misuse", {{"what", "enAtomic must be 0, or from 1 to 3 for a result in GM"}});
+    Expect(!output.atomic || (output.atomic <= 3 && output.view.memory == Memory::kGM),
+           "enAtomic must be 0, or from 1 to 3 for a result in GM");
     if (output.view.memory == Memory::kL1 && object.isServed) output.view = OnCubeCore(output.view);
     if (output.view.memory != Memory::kUB) return false;
     if (object.isServed) return true;
-    if (!Is3510())
-        Stop("matmul/misuse", {{"what", "on dav-2201 the cube core cannot write to UB"}});
+    Expect(Is3510(), "on dav-2201 the cube core cannot write to UB");
     return false;
 }
 
-View Park(Object& object, int64_t offset, int64_t bytes) {
+View Park(const Object& object, int64_t bytes) {
     const View& workspace = object.workspace;
     if (!workspace.data) Stop("matmul/missing-input", {{"setter", "SetWorkspace"}});
-    if (workspace.run && offset + bytes > workspace.run) {
-        Report("matmul/workspace", {{"what", "the tensor of SetWorkspace"},
-                                    {"needed", offset + bytes},
-                                    {"bytes", workspace.run}});
+    if (workspace.run && bytes > workspace.run) {
+        Report(
+            "matmul/workspace",
+            {{"what", "the tensor of SetWorkspace"}, {"needed", bytes}, {"bytes", workspace.run}});
     }
-    return workspace.Shifted(offset).Shaped(bytes);
+    return workspace.Shaped(bytes);
 }
 
 Token Ready() { return Signal(Pipe::kFIX, op::MatmulReply); }
@@ -186,9 +134,9 @@ void Compute(Object& object, const Factors& factors, const Tile& tile, const Pla
 void ParkTiles(Object& object) {
     object.parked.clear();
     object.parksTiles = true;
-    int64_t offset = 0;
-    for (const Tile& tile : object.tiles) offset += Alone(object, tile).Bytes();
-    View next = Park(object, 0, offset);
+    int64_t bytes = 0;
+    for (const Tile& tile : object.tiles) bytes += Alone(object, tile).Bytes();
+    View next = Park(object, bytes);
     OnCube(object, Pipe::kFIX, [&] {
         const Factors factors = FactorsOf(object);
         for (const Tile& tile : object.tiles) {
@@ -209,105 +157,15 @@ View Unpark(Object& object) {
     return first.view;
 }
 
-// Where the matrices of a batch lie, in elements.
-struct Stack {
-    int64_t step, pitch = 0;      // between neighbours; between rows, where the layout sets it
-    int64_t group = 1, leap = 0;  // BSNGD: `group` matrices interleave, and the next are `leap` on
-
-    Stack(LayoutMode layout, int64_t size, const int32_t* axes) : step(size), leap(size) {
-        const int64_t b = axes[0], s = axes[1], heads = int64_t{axes[2]} * axes[3], d = axes[4];
-        if (layout != LayoutMode::BSNGD && layout != LayoutMode::SBNGD) return;
-        if (b < 1 || s < 1 || heads < 1 || d < 1)
-            Stop("matmul/missing-input",
-                 {{"setter", "SetALayout, SetBLayout and SetCLayout on the host"}});
-        group = layout == LayoutMode::BSNGD ? heads : b * heads;
-        step = d, pitch = group * d, leap = s * pitch;
-    }
-    int64_t Offset(int64_t index) const { return index / group * leap + index % group * step; }
-};
-
-// One IterateBatch, or one round of IterateNBatch.
-class Batch {
-public:
-    Batch(Object& object, const Batches& given, Memory home, bool sequential)
-        : object_(object),
-          counts_{given.a ? given.a : object.batchA, given.b ? given.b : object.batchB},
-          strides_{given.strideA, given.strideB},
-          products_(Most(counts_[kA], counts_[kB])),
-          result_(Whole(object, home)),
-          stack_(sequential ? LayoutMode::NORMAL : object.spec.c.layout,
-                 result_.Bytes() * 8 / object.spec.c.bits, &object.tiling.CLayoutInfoB) {
-        if (given.accumulates) Unsupported("enPartialSum");
-        if (counts_[kA] < 1 || counts_[kB] < 1 || products_ % counts_[kA] ||
-            products_ % counts_[kB])
-            Stop("matmul/misuse",
-                 {{"what", "one of batchA and batchB must be a multiple of the other"}});
-        const Tiling& t = object.tiling;
-        const bool reduces = object.spec.c.layout != LayoutMode::NORMAL && t.CLayoutInfoG == 1;
-        summed_ = reduces ? Least(Most(Most(t.ALayoutInfoG, t.BLayoutInfoG), 1), products_) : 1;
-        if (stack_.pitch) result_.columns = stack_.pitch;
-    }
-
-    int64_t Results() const { return products_ / summed_; }
-    int64_t Offset(int64_t index) const { return result_.Bytes(stack_.Offset(index)); }
-    // From the first byte of the first `count` results to the last.
-    int64_t Span(int64_t count) const {
-        if (!stack_.pitch) return Offset(count);
-        const Tiling& t = object_.tiling;
-        return Offset(count - 1) +
-               result_.Bytes((t.singleCoreM - 1) * stack_.pitch + t.singleCoreN);
-    }
-
-    void Run(int64_t round, const View& output, int atomic) const {
-        const bool unitFlag = UsesUnitFlag(object_) && summed_ == 1;
-        for (int64_t index = round * Results(); index < (round + 1) * Results(); ++index) {
-            for (const Tile& tile : object_.tiles) {
-                for (int64_t i = 0; i < summed_; ++i)
-                    Multiply(object_, FactorsAt(index * summed_ + i), tile,
-                             i ? Sum::kContinue : Sum::kStart, unitFlag);
-                Store(object_, tile, result_.Of(tile, output.Shifted(Offset(index)), atomic),
-                      unitFlag);
-            }
-        }
-    }
-
-private:
-    Factors FactorsAt(int64_t product) const {
-        const Tiling& t = object_.tiling;
-        Factors factors = FactorsOf(object_);
-        for (const int side : {kA, kB}) {
-            Source& source = factors.sides[side];
-            const int64_t outer = side == kA ? t.singleCoreM : t.singleCoreN;
-            const int64_t across = source.kIsInner == source.isNz ? t.singleCoreK : outer;
-            const int64_t size = source.pitch * Padded(across, source.isNz ? C0Of(source.bits) : 1);
-            const Stack stack(side == kA ? object_.spec.a.layout : object_.spec.b.layout, size,
-                              side == kA ? &t.ALayoutInfoB : &t.BLayoutInfoB);
-            const int64_t index = product / (products_ / counts_[side]);
-            const int64_t offset = strides_[side] ? index * strides_[side] : stack.Offset(index);
-            source.view = source.view.Shifted(offset * source.bits / 8);
-            if (stack.pitch) source.pitch = stack.pitch;
-        }
-        if (object_.spec.config.isBiasBatch)
-            factors.bias = factors.bias.Shifted(product / summed_ * t.singleCoreN *
-                                                object_.spec.bias.bits / 8);
-        return factors;
-    }
-
-    Object& object_;
-    int64_t counts_[2], strides_[2], products_, summed_;
-    Result result_;
-    Stack stack_;
-};
-
 }  // namespace
 
 bool Engine::Iterate(bool waits, bool accumulates, const View* into) {
     Object* object = Here();
     if (!object) return false;
     if (spec_->config.scheduleType == ScheduleType::OUTER_PRODUCT)
-        Unsupported("ScheduleType::OUTER_PRODUCT; IterateAll is");
-    if (spec_->config.enableMixDualMaster && object->isServed)
-        Stop("matmul/misuse", {{"what", "enableMixDualMaster allows only IterateAll"}});
+        Unsupported("ScheduleType::OUTER_PRODUCT, which works with IterateAll");
+    Expect(!spec_->config.enableMixDualMaster || !object->isServed,
+           "enableMixDualMaster allows only IterateAll");
     const bool allFetched = object->parksTiles && object->parked.empty();
     if (!object->started || (allFetched && object->iterated < object->tiles.size())) {
         Start(*object);
@@ -320,9 +178,8 @@ bool Engine::Iterate(bool waits, bool accumulates, const View* into) {
     if (object->iterated == object->tiles.size()) return object->started = false;
     const Tile tile = object->current = object->tiles[object->iterated++];
     if (object->parksTiles) return true;
-    if (accumulates && object->tiles.size() > 1 && !into)
-        Stop("matmul/misuse",
-             {{"what", "enPartialSum needs a single-core shape of one base block"}});
+    Expect(!accumulates || object->tiles.size() == 1 || into,
+           "enPartialSum needs a single-core shape of one base block");
 
     OnCube(*object, Pipe::kM, [&] {
         Multiply(*object, FactorsOf(*object), tile, accumulates ? Sum::kContinue : Sum::kStart,
@@ -438,7 +295,7 @@ void Engine::IterateNBatch(int64_t rounds, const Batches& batches, bool sequenti
     if (!object) return;
     Start(*object);
     const Batch batch(*object, batches, Memory::kGM, sequential);
-    const View all = Park(*object, 0, batch.Span(rounds * batch.Results()));
+    const View all = Park(*object, batch.Span(rounds * batch.Results()));
     object->parked.clear();
     OnCube(*object, Pipe::kFIX, [&] {
         Barrier(Pipe::kFIX);

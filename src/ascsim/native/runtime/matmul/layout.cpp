@@ -30,7 +30,7 @@ int64_t BlockBytes(const Object& object, int side, int64_t blocks = 1, int64_t s
 }
 
 void Require(bool holds, const char* field, int64_t value, const char* rule) {
-    if (!holds) Stop("matmul/tiling", {{"field", field}, {"value", value}, {"rule", rule}});
+    if (!holds) Stop("matmul/tiling", {{"field", field}, {"value", value}, {"requirement", rule}});
 }
 
 void RequireRoom(const char* what, int64_t bytes, Memory memory, const char* name) {
@@ -89,6 +89,19 @@ void CheckSteps(const Object& object) {
 }
 
 }  // namespace
+
+void CheckTypes(const Spec& spec) {
+    const bool isInteger = SumType(spec) == DType::kInt32_t;
+    Expect(spec.a.bits == spec.b.bits, "A and B must have types of one size");
+    Expect(spec.c.dtype != (isInteger ? DType::kFloat : DType::kInt32_t),
+           "C can be int32_t only for integer A and B, and float only for floating ones");
+    Expect(Is3510() || (spec.a.format != CubeFormat::COLUMN_MAJOR &&
+                        spec.b.format != CubeFormat::COLUMN_MAJOR &&
+                        spec.c.format != CubeFormat::COLUMN_MAJOR && !spec.config.enableRelu),
+           "CubeFormat::COLUMN_MAJOR and enableRelu need dav-3510");
+    if (spec.config.intraBlockPartSum) Unsupported("intraBlockPartSum");
+    if (spec.config.isCO1Shared) Unsupported("isCO1Shared");
+}
 
 void CheckTiling(const Object& object) {
     const Tiling& t = object.tiling;
@@ -201,11 +214,13 @@ void CheckInputs(const Object& object) {
     need(spec.isMx, kScaleA, "SetTensorScaleA");
     need(spec.isMx, kScaleB, "SetTensorScaleB");
     need(spec.isSparse, kSparseIndex, "SetSparseIndex");
-    const bool isInteger = spec.a.dtype == DType::kInt8_t || spec.a.dtype == DType::kInt4b_t;
+    const bool isInteger = SumType(spec) == DType::kInt32_t;
     need(isInteger ? spec.c.dtype != DType::kInt32_t : spec.c.bits == 8, kQuant,
          "SetQuantScalar or SetQuantVector");
 
     if (object.Has(kBias)) {
+        Expect(isInteger == (spec.bias.dtype == DType::kInt32_t) && spec.bias.bits >= 16,
+               "the bias must be int32_t for integer A and B, and floating for floating ones");
         RequireRoom("A, B and baseN elements of bias", object.biasInL1.end(), Memory::kL1, "L1");
         RequireRoom("baseN elements of bias", object.biasTable.bytes, Memory::kBT,
                     "the bias table");

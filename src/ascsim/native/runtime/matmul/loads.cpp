@@ -68,7 +68,7 @@ void RequireWholeFractals(const Source& source, const Patch& patch) {
     if (column % C0Of(source.bits) == 0) return;
     Stop("matmul/tiling", {{"field", "the start of a base block within a row"},
                            {"value", column},
-                           {"rule", "a multiple of 32 bytes in an NZ matrix"}});
+                           {"requirement", "a multiple of 32 bytes in an NZ matrix"}});
 }
 
 }  // namespace

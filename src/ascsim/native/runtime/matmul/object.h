@@ -96,6 +96,13 @@ inline bool SplitsChannels(const Spec& spec) {
     return spec.config.isEnableChannelSplit && spec.c.format == CubeFormat::NZ &&
            spec.c.dtype == DType::kFloat;
 }
+inline bool UsesUnitFlag(const Object& object) {
+    return object.spec.config.enUnitFlag && !object.spec.copyOut && !SplitsChannels(object.spec);
+}
+inline DType SumType(const Spec& spec) {
+    return spec.a.dtype == DType::kInt8_t || spec.a.dtype == DType::kInt4b_t ? DType::kInt32_t
+                                                                             : DType::kFloat;
+}
 // Of an NZ result.
 inline int64_t FractalWidth(const Spec& spec) {
     return SplitsChannels(spec) ? 8 : Most(C0Of(spec.c.bits), kFractal);
@@ -119,7 +126,11 @@ void Multiply(Object& object, const Factors& factors, const Tile& tile, Sum sum,
               const View* into = nullptr);
 void Store(Object& object, const Tile& tile, const Placement& to, bool unitFlag);
 
-// Stops at a tiling or a use that the device cannot run.
+// These stop at a tiling or a use that the device cannot run.
+inline void Expect(bool holds, const char* requirement) {
+    if (!holds) Stop("matmul/misuse", {{"what", requirement}});
+}
+void CheckTypes(const Spec& spec);
 void CheckTiling(const Object& object);
 void CheckInputs(const Object& object);
 // Divides the buffers, and gives the bytes that this takes in L1.

@@ -18,11 +18,6 @@ using Slot = Scratchpad::Slot;
 constexpr int kKeepsUnits = 2, kHandsUnitsOver = 3;
 constexpr int64_t kBytesPerIndexByte = 4;
 
-DType SumType(const Spec& spec) {
-    return spec.a.dtype == DType::kInt8_t || spec.a.dtype == DType::kInt4b_t ? DType::kInt32_t
-                                                                             : DType::kFloat;
-}
-
 // A callback is the user's code, so what goes wrong in it is reported at its own lines.
 template <typename Callback>
 void AsUserCode(Callback callback) {
@@ -102,8 +97,7 @@ private:
     Source Cached(int64_t step, Patch& block) {
         Cache& cache = object_.data[side_];
         const Patch chunk = ChunkOf(cache, step);
-        if (!cache.ring.bytes)
-            Stop("matmul/misuse", {{"what", "a matrix whose MatmulType says TSCM is not in L1"}});
+        Expect(cache.ring.bytes > 0, "a matrix whose MatmulType says TSCM is not in L1");
         data_ = &buffers_.l1.Fetch(
             cache.ring, TagOf(Input(side_), source_, chunk), [&](const View& slot) {
                 const Operand& input = object_.inputs[side_];
@@ -130,8 +124,8 @@ private:
 
     // The indices are NZ like the dense half of B, at a quarter of its size.
     void LoadSparse(const View& to, const Source& dense, const Patch& block, int64_t step) {
-        if (!dense.kIsInner || source_.view.memory != Memory::kGM)
-            Stop("matmul/misuse", {{"what", "a sparse B must be in GM, and transposed"}});
+        Expect(dense.kIsInner && source_.view.memory == Memory::kGM,
+               "a sparse B must be in GM, and transposed");
         constexpr int64_t kRow = kBlockBytes / kBytesPerIndexByte;
         const Patch chunk = ChunkOf(object_.data[kB], step);
         const int64_t height = Padded(object_.tiling.N, kFractal),

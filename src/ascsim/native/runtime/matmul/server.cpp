@@ -97,6 +97,7 @@ Session::Session(uint8_t* workspace, Site site) : site_(site) {
     State<Post>().workspace = workspace;
     if (running.isCube) {
         ++Box().sessions;
+        Box().holder = kNobody;
     } else {
         Box().clients[running.subBlock].inSession = true;
     }

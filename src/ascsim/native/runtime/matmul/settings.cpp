@@ -74,7 +74,7 @@ Object* Engine::Here() {
 void Engine::Init(const Tiling* tiling, L1Allocator allocator) {
     Object* object = Here();
     if (!object) return;
-    if (spec_->config.intraBlockPartSum) Unsupported("intraBlockPartSum");
+    CheckTypes(*spec_);
     object->tiling = Merged(tiling, spec_->constants);
     object->plannedM = object->tiling.singleCoreM;
     object->plannedN = object->tiling.singleCoreN;

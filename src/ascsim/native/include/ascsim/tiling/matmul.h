@@ -10,11 +10,14 @@
 
 namespace optiling {
 
-#define ASCSIM_FIELD(name) TILING_DATA_FIELD_DEF(int32_t, name);
-BEGIN_TILING_DATA_DEF(TCubeTiling)
-ASCSIM_CUBE_TILING_FIELDS(ASCSIM_FIELD)
-END_TILING_DATA_DEF;
+// It is the kernel's struct too, so a kernel can share the host's definition of its tiling data.
+struct TCubeTiling : AscendC::tiling::TCubeTiling, ascsim::TilingData<TCubeTiling> {
+#define ASCSIM_FIELD(name)                           \
+    void set_##name(int32_t value) { name = value; } \
+    int32_t get_##name() const { return name; }
+    ASCSIM_CUBE_TILING_FIELDS(ASCSIM_FIELD)
 #undef ASCSIM_FIELD
+};
 
 }  // namespace optiling
 
@@ -217,13 +220,6 @@ public:
         tiling = planned_;
         return 0;
     }
-    int64_t GetTiling(optiling::TCubeTiling& tiling, ascsim::Site site = {}) {
-        if (GetTiling(planned_, site) != 0) return -1;
-#define ASCSIM_FIELD(name) tiling.set_##name(planned_.name);
-        ASCSIM_CUBE_TILING_FIELDS(ASCSIM_FIELD)
-#undef ASCSIM_FIELD
-        return 0;
-    }
     int32_t GetBaseM() const { return planned_.baseM; }
     int32_t GetBaseN() const { return planned_.baseN; }
     int32_t GetBaseK() const { return planned_.baseK; }
@@ -323,25 +319,17 @@ public:
     }
 };
 
-inline int32_t MatmulGetTmpBufSize(optiling::TCubeTiling& tiling, SysTilingTempBufSize& bufSize) {
-    bufSize = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()};
-    return 0;
-}
-inline int32_t MatmulGetTmpBufSizeV2(AscendC::tiling::TCubeTiling& tiling,
-                                     SysTilingTempBufSize& bufSize) {
+inline int32_t MatmulGetTmpBufSize(const AscendC::tiling::TCubeTiling& tiling,
+                                   SysTilingTempBufSize& bufSize) {
     bufSize = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};
     return 0;
 }
-inline constexpr auto &MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize,
-                      &BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize;
-inline constexpr auto &MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2,
-                      &BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;
 
 }  // namespace matmul_tiling
 
-using matmul_tiling::BatchMatmulGetTmpBufSize;
-using matmul_tiling::BatchMatmulGetTmpBufSizeV2;
 using matmul_tiling::MatmulGetTmpBufSize;
-using matmul_tiling::MatmulGetTmpBufSizeV2;
-using matmul_tiling::MultiCoreMatmulGetTmpBufSize;
-using matmul_tiling::MultiCoreMatmulGetTmpBufSizeV2;
+inline constexpr auto& MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;
+inline constexpr auto& MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+inline constexpr auto& MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;
+inline constexpr auto& BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+inline constexpr auto& BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;
