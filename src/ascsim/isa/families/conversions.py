@@ -82,8 +82,9 @@ PAIRS: Mapping[str, Mapping[int, Pairs]] = {
 }
 
 
-def _sources(name: str) -> list[str]:
-    return [" ".join(source.name for source, _ in pairs) for pairs in PAIRS[name].values()]
+def _sources(name: str) -> tuple[str, str]:
+    on_2201, on_3510 = (" ".join(pair[0].name for pair in pairs) for pairs in PAIRS[name].values())
+    return on_2201, on_3510
 
 
 FAMILY = Family(
