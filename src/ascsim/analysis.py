@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ascsim.advice import advise
 from ascsim.check import check
+from ascsim.check.causes import root_causes
+from ascsim.check.silence import unsilenced
 from ascsim.chips import Chip
 from ascsim.findings import Finding, errors, merge
 from ascsim.launch.log import Copy
@@ -26,7 +28,10 @@ class Launch:
         self.timing_only = settings.timing_only  # no data was moved or computed
         # What stopped a launch is reported even with checks off.
         unchecked = [] if trace.completed else merge(trace.faults)
-        self.findings = check(trace) if settings.check else unchecked
+        found = check(trace) if settings.check else unchecked
+        self.findings = root_causes(
+            unsilenced(found, settings.ignore) if trace.completed else found
+        )
         ends = trace.completed and not any(f.category == "deadlock" for f in self.findings)
         self._timeline: Timeline | None = None
         if ends:
@@ -104,4 +109,5 @@ def analyse(recording: Recording, settings: Settings, chip: Chip, exit_code: int
     launches = [Launch(trace, settings) for trace in recording.traces]
     found = [finding for launch in launches for finding in launch.findings]
     chip = recording.traces[0].chip if recording.traces else chip
-    return Outcome(chip, exit_code, launches, merge(found + recording.findings), recording.copies)
+    found += unsilenced(recording.findings, settings.ignore)
+    return Outcome(chip, exit_code, launches, root_causes(merge(found)), recording.copies)

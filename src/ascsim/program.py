@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ascsim.analysis import Launch, analyse
+from ascsim.check.silence import checked_patterns
 from ascsim.chips import find_chip
 from ascsim.findings import KernelError, errors, merge
 from ascsim.launch.arguments import Arguments, as_array, as_fields
@@ -237,6 +238,8 @@ def load(
     include_dirs: Iterable[str | Path] = (),
     flags: Iterable[str] = (),
     check: bool = True,
+    check_pointers: bool = False,
+    ignore: str | Iterable[str] = (),
     timeout: float = DEFAULT_TIMEOUT,
     timing_only: bool = False,
     cold_l2: bool = False,
@@ -245,7 +248,8 @@ def load(
     """Builds the kernels of a source file. `flags` are as the vendor's compiler takes them.
 
     With `timing_only`, launches leave their arrays as they were, unless a kernel turns out to need
-    its data. `params` names a file of timing parameters (docs/accuracy.md).
+    its data. `params` names a file of timing parameters (docs/accuracy.md). `check_pointers` and
+    `ignore`, which takes rule ids, are described in docs/check.md.
     """
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"source must be a path, not {type(source).__name__}")
@@ -254,9 +258,14 @@ def load(
     if not isinstance(timeout, numbers.Real) or not timeout > 0:
         raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
     folders = [include_dirs] if isinstance(include_dirs, str | Path) else include_dirs
-    all_flags = [*define_flags(defines or {}, folders), *flags]
+    all_flags = [
+        *define_flags(defines or {}, folders),
+        *flags,
+        *["--check-pointers"] * check_pointers,
+    ]
     chip = None if soc is None else find_chip(soc)
-    settings = Settings(chip, check, timeout, timing_only, cold_l2, checked_file(params))
+    timing = timing_only, cold_l2, checked_file(params)
+    settings = Settings(chip, check, timeout, *timing, checked_patterns(ignore))
     return load_with(Path(source), all_flags, settings)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ascsim.check import conversions, memory, nddma, parameters, sync
 from ascsim.check.races import races
 from ascsim.check.replay import replay
+from ascsim.check.stale import stale_loads
 from ascsim.findings import Finding, merge
 from ascsim.launch.trace import Trace
 
@@ -18,11 +19,13 @@ def _ordering(trace: Trace) -> Iterator[Finding]:
     yield from sync.cross_core(trace)
     if trace.completed:
         yield from races(trace, replayed.order)
+        yield from stale_loads(trace)
 
 
 _CHECKS = (
     memory.alignment,
     memory.capacity,
+    memory.reserve,
     nddma.cache,
     parameters.types,
     conversions.pairs,

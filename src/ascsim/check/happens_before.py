@@ -155,7 +155,6 @@ def find_conflicts(
                         retires |= local and its_pipe == pipe and mode == its_mode
                     elif not local:
                         if polls:
-                            verdict = UNFLUSHED if visible[entry] == NEVER else FINE
                             retires = True  # it has been seen, so it is complete
                         elif its_traits & POLLS and its_mode == _READ and flag_rows[cell]:
                             verdict = FINE

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ascsim.check.grouping import by_site, finding_at
+from ascsim.check.grouping import by_site, finding_at, having
 from ascsim.chips import Memory
 from ascsim.findings import Finding
 from ascsim.launch.trace import Trace
@@ -58,3 +58,27 @@ def capacity(trace: Trace) -> Iterator[Finding]:
                 capacity=room,
                 soc=trace.chip.name,
             )
+
+
+def reserve(trace: Trace) -> Iterator[Finding]:
+    """The top of UB belongs to the library, though nothing stops a kernel from allocating it."""
+    arch, records = trace.chip.arch, trace.where("Allocate")
+    capacity, scratch = arch.capacity[Memory.UB], arch.scratch_bytes * trace.reserves_ub
+    memories, offsets, sizes, _ = trace.records["args"][records].astype(np.int64).T
+    ends = (offsets + sizes) * (memories == Memory.UB)
+    budget, needed = capacity - scratch - arch.message_bytes, int(ends.max(initial=0))
+    if not budget < needed <= capacity:
+        return
+    users = np.flatnonzero(having(trace, "uses_scratch"))[:1] if scratch else records[:0]
+    clash = len(users) and needed > capacity - scratch
+    over = records[ends > budget]
+    yield finding_at(
+        trace,
+        over[0],
+        "capacity/reserve-in-use" if clash else "capacity/reserve",
+        len(np.unique(trace.records["core"][over])),
+        [trace.site(user).location for user in users if clash],
+        needed=needed,
+        budget=budget,
+        user=trace.site(users[0]).api if clash else "",
+    )

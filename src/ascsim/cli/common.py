@@ -11,6 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from ascsim.analysis import Outcome
+from ascsim.check.silence import checked_patterns
 from ascsim.chips import find_chip
 from ascsim.findings import AscsimError, BuildError
 from ascsim.launch.session import DEFAULT_TIMEOUT, Settings
@@ -49,12 +50,17 @@ class RunOptions:
     params: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Override the timing model's parameters.")
     ] = None
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="RULE", help="Silence a rule, or a family of them.")
+    ] = None
 
     @property
     def settings(self) -> Settings:
         chip = find_chip(self.soc) if self.soc else None
         timing = self.timing_only, self.cold_l2, checked_file(self.params)
-        return Settings(chip, not self.no_check, self.timeout, *timing)
+        return Settings(
+            chip, not self.no_check, self.timeout, *timing, checked_patterns(self.ignore or ())
+        )
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,9 @@ class BuildOptions:
     cce_disable_asc_reserved_ubuf: Annotated[
         bool, typer.Option("--cce-disable-asc-reserved-ubuf", help="As for the vendor's compiler.")
     ] = False
+    check_pointers: Annotated[
+        bool, typer.Option("--check-pointers", help="Check accesses through raw pointers too.")
+    ] = False
 
     @property
     def flags(self) -> list[str]:
@@ -83,6 +92,7 @@ class BuildOptions:
             *([f"--npu-arch={self.npu_arch}"] if self.npu_arch else []),
             *([f"--cce-auto-sync={self.cce_auto_sync}"] if self.cce_auto_sync else []),
             *(["--cce-disable-asc-reserved-ubuf"] * self.cce_disable_asc_reserved_ubuf),
+            *(["--check-pointers"] * self.check_pointers),
         ]
 
 

@@ -73,7 +73,8 @@ def _chips() -> str:
 def _family(family: Family) -> str:
     opcodes = [
         f'inline constexpr Opcode {row.name}{{"{row.name}", '
-        f"{_qualified(row.pipe)}, {_qualified(row.unit)}, {_qualified(row.flow)}}};"
+        f"{_qualified(row.pipe)}, {_qualified(row.unit)}, {_qualified(row.flow)}, "
+        f"{str(row.reduces).lower()}}};"
         for row in family.instructions
     ]
     limits = [

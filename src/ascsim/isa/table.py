@@ -59,6 +59,7 @@ class Instruction:
     # Bytes that an operand's address must be a multiple of, where that is not the buffer's rule.
     alignment: Mapping[Memory, int] = field(default_factory=dict, hash=False)
     args: tuple[str, ...] = ()  # what the record's `args` hold
+    reduces: bool = False  # it folds many elements into one, so padding spoils its result
     cache: Cache = Cache.NONE
     # From a row of `args` per record: whether the hardware orders it with others like it on its
     # pipe, so that they need no PipeBarrier.

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ascsim.chips import CHIPS
 from ascsim.findings import Finding, Location
 from ascsim.isa.records import ACCESS, RECORD
+from ascsim.launch.lines import line_at
 from ascsim.launch.trace import Core, Site, Trace
 from ascsim.rules import finding
 
@@ -76,7 +77,10 @@ class ProcessLog:
 
     def _on_site(self, event: Event) -> None:
         api = event["api"].partition("<")[0]  # g++ adds the template arguments
-        self._sites.append(Site(Location(event["file"], event["line"]), api, event["op"]))
+        place = Location(event["file"], event["line"])
+        if place.line < 0:  # an address in a module
+            place = line_at(place.file, -place.line) or place
+        self._sites.append(Site(place, api, event["op"]))
 
     def _on_allocation(self, event: Event) -> None:
         self._allocations[event["id"]] = event["bytes"]

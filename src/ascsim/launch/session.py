@@ -28,6 +28,7 @@ class Settings:
     timing_only: bool = False  # skips data movement and arithmetic
     cold_l2: bool = False
     params: Path | None = None  # a file that overrides the timing model's parameters
+    ignore: tuple[str, ...] = ()  # rule ids, or families of them
 
 
 @dataclass(frozen=True)

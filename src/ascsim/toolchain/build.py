@@ -15,6 +15,8 @@ from ascsim.toolchain.encoding import named, without_false_splices
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite
 from ascsim.toolchain.rewrite.source import users_files
+from ascsim.toolchain.rewrite import Kernel, rewrite
+from ascsim.toolchain.rewrite.source import has_volatile_pointer, users_files
 from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime, include_folder
 
 _CCE_AICORE = {2201: 220, 3510: 310}
@@ -82,6 +84,9 @@ def compile_text(text: str, options: Options, exports: Iterable[str] | None = No
     compiler = find_compiler()
     code, kernels = rewrite(text, options, exports)
     flags = [flag for flag in _flags(options) if not flag.startswith(_PREPROCESSOR_ONLY)]
+    # A spin-wait through a pointer must be seen, or it would never let the other cores run.
+    if options.check_pointers or has_volatile_pointer(text):
+        flags.append("-fsanitize=thread")  # for its hooks alone: native/runtime/core/pointers.cpp
 
     def make(folder: Path) -> None:
         unit = folder / "unit.ii"

@@ -14,6 +14,7 @@ class Options:
     arch: Architecture = DAV_2201
     auto_sync: bool = True
     reserves_ub: bool = True
+    check_pointers: bool = False
     flags: tuple[str, ...] = ()  # for the host's compiler, such as -D and -I
 
     def with_flags(self, flags: Iterable[str]) -> "Options":
@@ -27,6 +28,8 @@ class Options:
                 options = replace(options, auto_sync=value not in ("off", "false"))
             elif name == "--cce-disable-asc-reserved-ubuf":
                 options = replace(options, reserves_ub=False)
+            elif name == "--check-pointers":
+                options = replace(options, check_pointers=True)
             elif not flag.startswith(_VENDOR_ONLY):
                 options = replace(options, flags=(*options.flags, flag))
         return options

@@ -40,6 +40,15 @@ def users_files(text: str) -> list[str]:
     return [name for name in names if is_users(name)]
 
 
+def has_volatile_pointer(text: str) -> bool:
+    """Whether the user's part of preprocessed text names a pointer to something volatile."""
+    for found in re.finditer(r"volatile\b[\w\s:]*\*", text):
+        marker = _MARKER.match(text, text.rfind("\n# ", 0, found.start()) + 1)
+        if marker and is_users(_unescape(marker[2])):
+            return True
+    return False
+
+
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text

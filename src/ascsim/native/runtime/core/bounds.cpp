@@ -6,6 +6,7 @@
 #include "core/cores.h"
 #include "core/memory.h"
 #include "core/session.h"
+#include "core/shadow.h"
 
 namespace ascsim {
 namespace {
@@ -31,8 +32,15 @@ Span SpanOf(const View& view) {
     return span;
 }
 
-bool InGlobal(const View& view, Span span, const char* verb, Access& access) {
-    Allocation* allocation = FindAllocation(view.begin ? view.begin : view.data);
+// What an access does. Instructions often read padding that is then discarded.
+struct Use {
+    const char* verb;
+    bool mayDiscard;
+};
+
+bool InGlobal(const View& view, Span span, Use use, Access& access) {
+    const char* verb = use.verb;
+    Allocation* allocation = AllocationOf(view);
     if (!allocation) {
         Report("memory/wild-address",
                {{"verb", verb}, {"address", reinterpret_cast<intptr_t>(view.data)}});
@@ -51,10 +59,14 @@ bool InGlobal(const View& view, Span span, const char* verb, Access& access) {
     access.offset = view.data - allocation->data;
     const int64_t start = access.offset + span.start, end = access.offset + span.end;
     if (start >= 0 && end <= allocation->bytes) return true;
-    Report("memory/gm-overrun",
+    // aclrtMalloc rounds a size up to whole blocks, and adds one more.
+    const bool hasSlack = allocation->origin != Allocation::Origin::kStatic;
+    const bool inPadding = use.mayDiscard && hasSlack && start >= 0 &&
+                           end <= RoundUpTo(allocation->bytes, kBlockBytes) + kBlockBytes;
+    Report(inPadding ? "memory/gm-overread" : "memory/gm-overrun",
            {{"verb", verb}, {"start", start}, {"end", end}, {"size", allocation->bytes}});
-    return allocation->origin != Allocation::Origin::kStatic && start >= -kSlackBytes + 4 &&
-           end <= allocation->bytes + kSlackBytes - 4;
+    if (inPadding) TaintExcess(view, allocation->data, allocation->data + allocation->bytes);
+    return hasSlack && start >= -kSlackBytes + 4 && end <= allocation->bytes + kSlackBytes - 4;
 }
 
 // Working kernels often size the only tensor of an L0 buffer for the data without its padding.
@@ -65,7 +77,8 @@ bool IsSpareFractals(const View& view, int64_t start, int64_t end) {
            end <= ThisChip().Capacity(view.memory) && end % 512 == 0;
 }
 
-bool InBuffer(const View& view, Span span, const char* verb, Access& access) {
+bool InBuffer(const View& view, Span span, Use use, Access& access) {
+    const char* verb = use.verb;
     const char* name = kMemoryNames[access.memory];
     if (view.end && view.begin == view.end) {
         Report("memory/empty-tensor", {{"verb", verb}});
@@ -83,13 +96,19 @@ bool InBuffer(const View& view, Span span, const char* verb, Access& access) {
     const int64_t capacity = ThisChip().Capacity(view.memory);
     if (view.end && (view.data + span.start < view.begin || view.data + span.end > view.end)) {
         const int64_t skipped = view.data - view.begin;
-        Report(
-            IsSpareFractals(view, start, end) ? "memory/fractal-overrun" : "memory/tensor-overrun",
-            {{"verb", verb},
-             {"memory", name},
-             {"start", skipped + span.start},
-             {"end", skipped + span.end},
-             {"size", view.end - view.begin}});
+        const char* rule = "memory/tensor-overrun";
+        if (IsSpareFractals(view, start, end)) {
+            rule = "memory/fractal-overrun";
+        } else if (use.mayDiscard && start >= 0 && end <= capacity) {
+            rule = "memory/tensor-overread";
+            TaintExcess(view, view.begin, view.end);
+        }
+        Report(rule,
+               {{"verb", verb},
+                {"memory", name},
+                {"start", skipped + span.start},
+                {"end", skipped + span.end},
+                {"size", view.end - view.begin}});
     } else if (start < 0 || end > (view.end ? kBufferWindow : capacity)) {
         // A tensor that lies past the capacity was reported where it was allocated.
         Report(
@@ -101,7 +120,7 @@ bool InBuffer(const View& view, Span span, const char* verb, Access& access) {
 
 }  // namespace
 
-bool Describe(const View& view, Mode mode, Access& access) {
+bool Describe(const View& view, Mode mode, Access& access, bool isScalar) {
     access = {};
     access.memory = static_cast<uint8_t>(view.memory);
     access.mode = static_cast<uint8_t>(view.atomic ? Mode::kATOMIC : mode);
@@ -113,8 +132,9 @@ bool Describe(const View& view, Mode mode, Access& access) {
         access.stride[d] = view.dims[d].stride;
     }
     std::copy_n(view.mask, 2, access.mask);
-    const char* verb = mode == Mode::kREAD ? "reads" : "writes";
-    return (view.memory == Memory::kGM ? InGlobal : InBuffer)(view, SpanOf(view), verb, access);
+    const bool reads = mode == Mode::kREAD;
+    const Use use{reads ? "reads" : "writes", reads && !isScalar && Checking()};
+    return (view.memory == Memory::kGM ? InGlobal : InBuffer)(view, SpanOf(view), use, access);
 }
 
 }  // namespace ascsim

@@ -8,7 +8,7 @@ inline constexpr const char* kMemoryNames[] = {"GM", "UB", "L1", "L0A", "L0B", "
 
 // Describes `view` for the trace, and reports any bytes that it does not own.
 // False if touching them would harm the simulator itself.
-bool Describe(const View& view, Mode mode, Access& access);
+bool Describe(const View& view, Mode mode, Access& access, bool isScalar = true);
 
 // Whether it came from a pointer, not from a tensor.
 inline bool IsRaw(const View& view) {

@@ -26,6 +26,7 @@ struct Bookkeeping {
     uint8_t takenIds[8][8] = {};  // a bit per event id, by source and target pipe
     int64_t claimed[8] = {};
     uint64_t turns = 0;
+    size_t audited = 0;  // queues that have been searched for leaks
 };
 
 uint8_t& TakenIds(Pipe source, Pipe target) {
@@ -47,6 +48,16 @@ void Wait(const Opcode& op, PendingEvent& event) {
     Acquire(op, event.target, event.token, Described(event));
     ReleaseEventId(event.source, event.target, event.id);
     event = {};
+}
+
+void ReportLeaks() {
+    Bookkeeping& state = State<Bookkeeping>();
+    for (; state.audited < state.queues.size(); ++state.audited) {
+        for (const Buffer& buffer : state.queues[state.audited]) {
+            if (buffer.use == Use::kFree) continue;
+            ReportAt(SiteId(buffer.changed, "AllocTensor"), "queue/not-freed");
+        }
+    }
 }
 
 }  // namespace
@@ -178,6 +189,7 @@ void AwaitFreed() {
 void ResetBuffers(bool drain) {
     Bookkeeping& state = State<Bookkeeping>();
     AwaitFreed();
+    ReportLeaks();
     for (auto& ids : state.takenIds) std::fill_n(ids, 8, 0);
     std::fill_n(state.claimed, 8, 0);
     ForgetClaims();

@@ -12,6 +12,7 @@
 #include "ascsim/core/launch.h"
 #include "ascsim/generated/scalar.h"
 #include "core/memory.h"
+#include "core/rewrites.h"
 #include "core/session.h"
 #include "core/timing_only.h"
 #include "core/trace.h"
@@ -79,6 +80,7 @@ void RunCore() {
         MarkBlock(op::BlockStart);
         launch->run(launch->body);
         MarkBlock(op::BlockEnd);
+        CheckBlockEnd();
         EndBlockState(running.core);
     }
     launch->cores[running.core].finished = true;
@@ -129,9 +131,10 @@ void ReportDeadlock() {
     for (const Core& core : cores) {
         if (core.finished) continue;
         running = core.saved;
+        launch->abandoned = true;
+        core.ready(core.readyContext);
         Report("deadlock/cross-core",
                {{"what", core.waitsFor}, {"finished", finished}, {"cores", cores.size()}});
-        launch->abandoned = true;
     }
 }
 
@@ -196,6 +199,7 @@ void RunKernel(const KernelInfo& kernel, void (*run)(const void*), const void* b
 
 void Yield() {
     FlushScalarRuns();
+    SettleRewrites();
     swapcontext(&launch->cores[running.core].context, &launch->scheduler);
 }
 
@@ -226,6 +230,7 @@ int CoreOfBlock(bool isCube, int subBlock) {
 const LaunchConfig& CurrentConfig() { return launch->config; }
 const KernelInfo& CurrentKernel() { return launch->kernel; }
 const Topology& LaunchTopology() { return launch->topology; }
+bool Deadlocked() { return launch->abandoned; }
 int LaunchNumber() { return launchNumber; }
 bool TakeLaunchFailure() { return std::exchange(anyFailed, false); }
 

@@ -26,8 +26,12 @@ inline void Spend(int turns) {
     if ((turnsLeft -= turns) < 0) Yield();
 }
 
+// True while each blocked core is asked once more, so that it can word what it waits for.
+bool Deadlocked();
 [[noreturn]] void AbandonLaunch();
 
+// Reports what the running core leaves unfinished.
+void CheckBlockEnd();
 // Frees the state of a core that has finished a block, or of a launch (ascsim/core/state.h).
 void EndBlockState(int core);
 void EndLaunchState();

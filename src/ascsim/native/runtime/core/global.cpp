@@ -234,7 +234,7 @@ bool CopyGlobal(void* to, const void* from, size_t bytes) {
         uint8_t* shadow = ShadowOf(*target) + (static_cast<uint8_t*>(to) - target->data);
         std::memmove(shadow, ShadowOf(*source) + start, bytes);
     } else {
-        if (source && source->shadow) CheckOutput(*source, start, bytes);
+        if (partly) CheckOutput(*source, start, bytes);
         if (target) MarkInitialised(*target, to, bytes);
     }
     std::memmove(to, from, bytes);

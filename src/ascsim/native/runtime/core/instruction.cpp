@@ -1,10 +1,13 @@
 #include "ascsim/core/instruction.h"
 
+#include <optional>
 #include <vector>
 
 #include "ascsim/core/launch.h"
+#include "ascsim/core/transfer.h"
 #include "core/bounds.h"
 #include "core/cores.h"
+#include "core/rewrites.h"
 #include "core/session.h"
 #include "core/shadow.h"
 #include "core/timing_only.h"
@@ -23,24 +26,50 @@ bool IsForThisCore(const Opcode& op) {
     return false;
 }
 
+struct LastAtomicCopy {
+    static constexpr Lifetime kLifetime = Lifetime::kBlock;
+    std::optional<uint32_t> site;
+};
+
 }  // namespace
+
+void CheckBlockEnd() {
+    SettleRewrites();
+    if (!State<AtomicMode>().combine) return;
+    ReportAt(State<LastAtomicCopy>().site.value_or(SiteId()), "sync/atomic-left-on");
+}
 
 Issued Issue(const Opcode& op, Views writes, Views reads, const Detail& detail) {
     if (!running.onDevice) Stop("unsupported/host-call");
     if (!IsForThisCore(op)) return {false, false};
     Spend(kInstructionTurns);
 
+    FlushScalarRuns();
+
     static std::vector<Access> accesses;
     accesses.clear();
-    bool safe = true, raw = true;
+    bool safe = true, writable = true, raw = true;
     for (const auto& [views, mode] : {std::pair{writes, Mode::kWRITE}, {reads, Mode::kREAD}}) {
         for (const View& view : views) {
-            if (!view.Empty()) safe &= Describe(view, mode, accesses.emplace_back());
+            if (!view.Empty())
+                safe &= Describe(view, mode, accesses.emplace_back(), op.pipe == Pipe::kS);
             raw &= IsRaw(view);
         }
+        if (mode == Mode::kWRITE) writable = safe;
     }
-    if (!safe) return {false, false};
-    Emit(Kind::kWORK, op.pipe, op, detail).raw = raw;
+    if (!safe) {
+        for (const View& write : writes) {
+            if (writable && !write.Empty()) Forgive(write);
+        }
+        return {false, false};
+    }
+    Record& record = Append(Kind::kWORK, op.pipe, SiteId(&op), detail);
+    record.raw = raw;
+    for (const View& write : writes) {
+        if (write.memory != Memory::kGM || write.Empty() || !Checking()) continue;
+        if (!write.atomic) WatchRewrite(write, record);
+        if (write.atomic && op.pipe != Pipe::kS) State<LastAtomicCopy>().site = record.site;
+    }
     for (const Access& access : accesses) Append(access);
     if (timingOnly) return Hide(writes), Issued{false, false};
     return {true, Checking() && Propagate(op, writes, reads)};

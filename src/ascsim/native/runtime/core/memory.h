@@ -27,6 +27,9 @@ struct Allocation {
 
 // The allocation that holds `address` or is next to it, or null.
 Allocation* FindAllocation(const void* address);
+inline Allocation* AllocationOf(const View& view) {
+    return FindAllocation(view.begin ? view.begin : view.data);
+}
 uint8_t* ShadowOf(Allocation& allocation);
 // Lets kernels use memory that Python owns, until ForgetAdopted.
 void Adopt(void* data, int64_t bytes, uint32_t id);

@@ -89,7 +89,7 @@ Run* Start(const View& view, Mode mode) {
     Run run{running.site, mode, view.begin, view.begin, view.end, base,
             nullptr,      0,    access,     0,          0,        0};
     if (view.memory == Memory::kGM) {
-        run.allocation = FindAllocation(view.begin ? view.begin : view.data);
+        run.allocation = AllocationOf(view);
         run.begin = base;
         run.end = base + run.allocation->bytes;
     } else if (!view.end) {
@@ -104,10 +104,11 @@ Run* Start(const View& view, Mode mode) {
 
 void* Nowhere(const View& view) {
     alignas(16) static uint8_t bytes[4096];
-    return std::memset(bytes, 0, view.run);
+    return std::memset(bytes, 0, std::min<size_t>(view.run, sizeof bytes));
 }
 
 void* Touch(const View& view, Mode mode) {
+    if (!open) SettleShadow();
     Run* run = Find(view, mode);
     if (!run) run = Start(view, mode);
     if (!run) return Nowhere(view);
@@ -132,6 +133,8 @@ struct Reference {
 constexpr int kMostReferences = 8;
 Reference references[kMostReferences];
 int referenced = 0;
+const void* lent[2 * kMostReferences];  // the latest, settled or not
+unsigned loans = 0;
 
 // Settles all but the newest `keep`.
 void SettleReferences(int keep = 0) {
@@ -166,13 +169,19 @@ void* ScalarReference(const View& view) {
     const bool sameLine = referenced && references[referenced - 1].site.line == running.site.line;
     SettleReferences(sameLine ? kMostReferences / 2 : 0);
     if (Access access; !Describe(view, Mode::kREAD, access)) return Nowhere(view);
+    lent[loans++ % std::size(lent)] = view.data;
     if (view.run > 8) return Touch(view, Mode::kREAD);
     Reference& reference = references[referenced++] = {view, running.site, 0};
     std::memcpy(&reference.before, view.data, view.run);
     return view.data;
 }
 
+bool IsReferenced(const void* address) {
+    return std::find(std::begin(lent), std::end(lent), address) != std::end(lent);
+}
+
 void FlushScalarRuns() {
+    SettleShadow();
     SettleReferences();
     const int count = open;
     open = 0;
@@ -182,6 +191,10 @@ void FlushScalarRuns() {
     }
 }
 
-void DropScalarRuns() { open = referenced = 0; }
+void DropScalarRuns() {
+    SettleShadow();
+    open = referenced = 0;
+    std::fill_n(lent, std::size(lent), nullptr);
+}
 
 }  // namespace ascsim

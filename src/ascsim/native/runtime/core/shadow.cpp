@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/session.h"
@@ -9,24 +12,47 @@
 namespace ascsim {
 namespace {
 
-// The line that first read an uninitialised byte, and the line that last stored it to GM.
+constexpr uint32_t kNoSite = UINT32_MAX;
+
+// The sites that an uninitialised byte has been through.
 struct Origin {
-    uint32_t read, stored;
+    uint32_t read;               // the first to read it
+    uint32_t stored = kNoSite;   // the last to store it to GM
+    uint32_t reduced = kNoSite;  // the first to fold it in with others
+    bool isExcess = false;       // it lay beyond the operand that was read
+    auto Key() const { return std::tuple(read, stored, reduced, isExcess); }
 };
 std::vector<Origin> origins(kFresh + 1);
 
 uint8_t MarkFor(Origin origin) {
     for (size_t mark = kFresh + 1; mark < origins.size(); ++mark) {
-        if (origins[mark].read == origin.read && origins[mark].stored == origin.stored) return mark;
+        if (origins[mark].Key() == origin.Key()) return mark;
     }
     if (origins.size() <= UINT8_MAX) origins.push_back(origin);
     return origins.size() - 1;
 }
 
+// A destination whose marks have yet to take in the instruction that wrote it.
+struct Written {
+    View view;
+    uint32_t site;
+    bool reduces;
+};
+std::vector<Written> unstamped;
+
+// A shadow byte that TaintExcess has changed for the length of one instruction.
+struct Borrowed {
+    uint8_t* shadow;
+    uint8_t before, mark;
+};
+std::vector<Borrowed> borrowed;
+
+std::map<uint32_t, uint32_t> lastStores;  // the site, by allocation
+
 // Null where everything is known to be initialised.
 uint8_t* ShadowIfAny(const View& view) {
     if (view.memory != Memory::kGM) return ShadowOnChip(view.data);
-    Allocation& allocation = *FindAllocation(view.begin ? view.begin : view.data);
+    Allocation& allocation = *AllocationOf(view);
     return allocation.shadow || allocation.untouched ? Shadow(view) : nullptr;
 }
 
@@ -90,22 +116,42 @@ void Taint(const View& write, const std::vector<std::vector<uint8_t>>& sources) 
     std::vector<uint8_t> marks(size);
     for (const auto& source : sources) Spread(marks, write.element, source);
 
-    const uint32_t here = SiteId();
-    uint8_t renamed[UINT8_MAX + 1] = {};
-    for (uint8_t& mark : marks) {
-        if (mark && !renamed[mark]) {
-            const bool keeps = mark != kFresh && write.memory != Memory::kGM;
-            renamed[mark] =
-                keeps ? mark : MarkFor({mark == kFresh ? here : origins[mark].read, here});
-        }
-        mark = renamed[mark];
-    }
     uint8_t* shadow = Shadow(write);
     const uint8_t* next = marks.data();
     ForEachRun(write, [&](int64_t at, int64_t bytes) {
         std::memcpy(shadow + at, next, bytes);
         next += bytes;
     });
+}
+
+void Stamp(const Written& written) {
+    const View& view = written.view;
+    uint8_t* shadow = ShadowIfAny(view);
+    uint8_t renamed[UINT8_MAX + 1] = {};
+    if (!shadow) return;
+    ForEachRun(view, [&](int64_t at, int64_t bytes) {
+        if (!AnySet(shadow + at, bytes)) return;
+        for (uint8_t* mark = shadow + at; mark < shadow + at + bytes; ++mark) {
+            if (*mark && !renamed[*mark]) {
+                Origin origin = *mark == kFresh ? Origin{written.site} : origins[*mark];
+                if (view.memory == Memory::kGM) origin.stored = written.site;
+                if (written.reduces && origin.reduced == kNoSite) origin.reduced = written.site;
+                renamed[*mark] = MarkFor(origin);
+            }
+            *mark = renamed[*mark];
+        }
+    });
+}
+
+// Reports a value with this origin that matters, at the line that is most likely to be at fault.
+void ReportUse(const Origin& origin, uint32_t use, const char* rule, int64_t bytes, int64_t start) {
+    if (origin.isExcess) {
+        ReportAt(origin.read, "memory/overread-used", {{"related", use}});
+    } else if (origin.reduced != kNoSite) {
+        ReportAt(origin.reduced, "uninitialized/reduction", {{"related", use}});
+    } else {
+        ReportAt(use, rule, {{"bytes", bytes}, {"start", start}, {"related", origin.read}});
+    }
 }
 
 void Clear(const View& write) {
@@ -118,7 +164,7 @@ void Clear(const View& write) {
 
 uint8_t* Shadow(const View& view) {
     if (view.memory != Memory::kGM) return ShadowOnChip(view.data);
-    Allocation& allocation = *FindAllocation(view.begin ? view.begin : view.data);
+    Allocation& allocation = *AllocationOf(view);
     return ShadowOf(allocation) + (view.data - allocation.data);
 }
 
@@ -145,8 +191,33 @@ bool Propagate(const Opcode& op, Views writes, Views reads) {
             sources.push_back(Collect(write));
         }
         sources.empty() ? Clear(write) : Taint(write, sources);
+        if (tainted) unstamped.push_back({write, SiteId(), op.reduces});
     }
+    if (op.flow == Flow::kEACH) SettleShadow();
     return tainted;
+}
+
+void Forgive(const View& write) { Clear(write); }
+
+void TaintExcess(const View& read, const uint8_t* begin, const uint8_t* end) {
+    uint8_t* shadow = Shadow(read);
+    const uint8_t mark = MarkFor({SiteId(), kNoSite, kNoSite, true});
+    ForEachRun(read, [&](int64_t at, int64_t bytes) {
+        if (read.data + at >= begin && read.data + at + bytes <= end) return;
+        for (int64_t i = at; i < at + bytes; ++i) {
+            if ((read.data + i >= begin && read.data + i < end) || shadow[i] == mark) continue;
+            borrowed.push_back({shadow + i, std::exchange(shadow[i], mark), mark});
+        }
+    });
+}
+
+void SettleShadow() {
+    for (const Written& written : unstamped) Stamp(written);
+    for (const Borrowed& byte : borrowed) {
+        if (*byte.shadow == byte.mark) *byte.shadow = byte.before;
+    }
+    unstamped.clear();
+    borrowed.clear();
 }
 
 void CheckScalar(const View& view, uint8_t* shadow, Mode mode) {
@@ -157,32 +228,46 @@ void CheckScalar(const View& view, uint8_t* shadow, Mode mode) {
     }
     NoticeRawWrites(view.data, shadow, view.run);
     const uint8_t mark = *std::max_element(shadow, shadow + view.run);
-    if (mark)
-        Report("uninitialized/scalar",
-               {{"related", mark == kFresh ? SiteId() : origins[mark].read}});
+    if (!mark) return;
+    const Origin origin = mark == kFresh ? Origin{SiteId()} : origins[mark];
+    ReportUse(origin, SiteId(), "uninitialized/scalar", view.run, 0);
 }
 
 void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes) {
-    const uint8_t* shadow = allocation.shadow + start;
+    uint8_t* shadow = ShadowOf(allocation) + start;
     if (!AnySet(shadow, bytes)) return;
+    NoticeRawWrites(allocation.data + start, shadow, bytes);
     int64_t counts[UINT8_MAX + 1] = {};
     for (int64_t i = 0; i < bytes; ++i) ++counts[shadow[i]];
-    for (size_t mark = kFresh + 1; mark < origins.size(); ++mark) {
+    for (size_t mark = kFresh; mark < origins.size(); ++mark) {
         if (!counts[mark]) continue;
-        ReportAt(origins[mark].stored, "uninitialized/output",
-                 {{"bytes", counts[mark]},
-                  {"start", std::find(shadow, shadow + bytes, mark) - allocation.shadow},
-                  {"related", origins[mark].read}});
+        const int64_t first = std::find(shadow, shadow + bytes, mark) - allocation.shadow;
+        if (const Origin& origin = origins[mark]; mark != kFresh) {
+            const uint32_t use = origin.stored == kNoSite ? origin.read : origin.stored;
+            ReportUse(origin, use, "uninitialized/output", counts[mark], first);
+            continue;
+        }
+        const auto store = lastStores.find(allocation.id);
+        Report("uninitialized/unwritten",
+               {{"bytes", counts[mark]},
+                {"total", bytes},
+                {"start", first},
+                {"related", store == lastStores.end() ? SiteId() : store->second}});
     }
 }
 
-uint8_t MarkOfThisLine() { return MarkFor({SiteId(), SiteId()}); }
+uint8_t MarkOfThisLine() { return MarkFor({SiteId()}); }
 
 uint8_t PassedOn(uint8_t mark, Memory memory) {
     if (mark == kFresh) return MarkOfThisLine();
     return mark && memory == Memory::kGM ? MarkFor({origins[mark].read, SiteId()}) : mark;
 }
 
-void ForgetOrigins() { origins.resize(kFresh + 1); }
+uint8_t PassedOn(uint8_t mark) { return mark == kFresh ? MarkOfThisLine() : mark; }
+
+void ForgetOrigins() {
+    origins.resize(kFresh + 1);
+    lastStores.clear();
+}
 
 }  // namespace ascsim

@@ -16,12 +16,16 @@ constexpr uint8_t kFresh = 1;
 bool Propagate(const Opcode& op, Views writes, Views reads);
 // The same for one element that the scalar unit reads or writes.
 void CheckScalar(const View& view, uint8_t* shadow, Mode mode);
-// Reports uninitialised values that a kernel stored in bytes which the host now takes.
+// For the destination of an instruction that was reported and skipped: one finding is enough.
+void Forgive(const View& write);
+// Has the current instruction see the bytes of `read` outside [begin, end) as uninitialised.
+void TaintExcess(const View& read, const uint8_t* begin, const uint8_t* end);
+// Finishes with the last instruction, now that it has executed.
+void SettleShadow();
+// Reports bytes that the host now takes, if a kernel stored uninitialised values there, or none.
 void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes);
 // What a value that the current call computes from a kFresh byte is marked with.
 uint8_t MarkOfThisLine();
-// What a result that the current call stores in `memory` takes from a source marked `mark`.
-uint8_t PassedOn(uint8_t mark, Memory memory);
 void ForgetOrigins();
 
 }  // namespace ascsim

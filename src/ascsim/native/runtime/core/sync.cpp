@@ -1,6 +1,7 @@
 // Pairs each wait with the sets that satisfy it, by giving them one token.
 #include "ascsim/generated/sync.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <deque>
 #include <map>
@@ -55,6 +56,7 @@ struct Channel {
     Detail detail() const { return {{}, {}, 0, {mode, flagId, setters.count, waiters.count}}; }
 };
 
+constexpr size_t kMostSignals = 15;
 constexpr int kSecondVectorCore = 16;  // where mode 4 shows its flags to the cube core
 constexpr int kMode4Counters = 32, kSyncAllCounter = 64, kSyncAllMode = -1;
 
@@ -67,6 +69,7 @@ struct Signals {
     struct Progress {
         std::vector<Round> rounds;
         std::map<int, size_t> setsByCore;
+        Channel channel;
     };
     std::map<std::tuple<int, int, int, int>, Progress> channels;
     std::map<int, std::deque<std::pair<Token, Detail>>> counters[kMostCores];
@@ -102,6 +105,7 @@ void Signal(const Opcode& op, Pipe pipe, const Channel& channel) {
     Signals::Progress& progress =
         signals
             .channels[{channel.mode, channel.flagId, channel.setters.first, channel.setters.count}];
+    progress.channel = channel;
     const size_t index = progress.setsByCore[running.core]++;
     if (index == progress.rounds.size()) progress.rounds.push_back({NewToken(), 0});
     Signals::Round& round = progress.rounds[index];
@@ -110,12 +114,45 @@ void Signal(const Opcode& op, Pipe pipe, const Channel& channel) {
     for (int i = 0; i < channel.waiters.count; ++i) {
         auto& counter = signals.counters[channel.waiters.first + i][channel.counter];
         counter.emplace_back(round.token, channel.detail());
+        if (counter.size() == kMostSignals + 1) {
+            Report("sync/counter-overflow", {{"flag", channel.flagId}, {"most", kMostSignals}});
+        }
+    }
+}
+
+// Says who is missing from the round that would raise this core's counter next.
+void DescribeWait(char (&text)[160], const char* what, int counter) {
+    std::snprintf(text, sizeof text, "%s, which no core has signalled", what);
+    for (auto& [key, progress] : State<Signals>().channels) {
+        const auto [first, count] = progress.channel.setters;
+        const CoreRange waiters = progress.channel.waiters;
+        const int rank = running.core - waiters.first, cubes = LaunchTopology().cubeCores();
+        if (progress.channel.counter != counter || rank < 0 || rank >= waiters.count) continue;
+        const auto round = std::find_if(progress.rounds.begin(), progress.rounds.end(),
+                                        [n = count](auto& each) { return each.arrived < n; });
+        if (round == progress.rounds.end()) {
+            std::snprintf(text, sizeof text, "%s, having used up all %zu signals", what,
+                          progress.rounds.size());
+            continue;
+        }
+        int late = first;
+        while (progress.setsByCore[late] > size_t(round - progress.rounds.begin())) ++late;
+        std::snprintf(text, sizeof text,
+                      "%s, which %d of %d cores have signalled, but not %s core %d", what,
+                      round->arrived, count, late < cubes ? "cube" : "vector",
+                      late < cubes ? late : late - cubes);
+        return;
     }
 }
 
 void Await(const Opcode& op, Pipe pipe, int counterIndex, const char* what) {
     auto& counter = State<Signals>().counters[running.core][counterIndex];
-    BlockUntil([&] { return !counter.empty(); }, what);
+    char text[160];
+    const auto ready = [&] {
+        if (Deadlocked()) DescribeWait(text, what, counterIndex);
+        return !counter.empty();
+    };
+    BlockUntil(ready, text);
     Acquire(op, pipe, counter.front().first, counter.front().second);
     counter.pop_front();
 }
@@ -145,7 +182,7 @@ void SyncCores(bool bothKinds, Pipe trigger, Pipe waiter) {
     const auto named = [](Pipe pipe) { return pipe == Pipe::kALL ? Pipe::kS : pipe; };
     if (trigger == Pipe::kALL) Barrier(trigger);
     Signal(op::SyncAllArrive, named(trigger), {kSyncAllMode, 0, cores, cores, kSyncAllCounter});
-    Await(op::SyncAllLeave, named(waiter), kSyncAllCounter, "the other cores to reach SyncAll");
+    Await(op::SyncAllLeave, named(waiter), kSyncAllCounter, "SyncAll");
 }
 
 }  // namespace ascsim

@@ -15,6 +15,8 @@ void Append(const Access& access);
 // Appends the scalar accesses that are being merged. Any other record must follow them.
 void FlushScalarRuns();
 void DropScalarRuns();
+// Whether a tensor lately gave out a reference to this, whose use is recorded already.
+bool IsReferenced(const void* address);
 
 // Appends a record for the current call, after any scalar accesses that precede it.
 Record& Emit(Kind kind, Pipe pipe, const Opcode& op, const Detail& detail);

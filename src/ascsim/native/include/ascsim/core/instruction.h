@@ -14,6 +14,7 @@ struct Opcode {
     Pipe pipe;
     Unit unit;
     Flow flow;
+    bool reduces = false;
 };
 
 // What a record holds beside its accesses.

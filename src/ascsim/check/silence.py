@@ -1,0 +1,46 @@
+"""Findings that the user has asked not to see: by rule id, or by a comment on one of their lines."""
+
+import functools
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from ascsim.findings import Finding
+from ascsim.report.source import source_lines
+from ascsim.rules import all_rules, unknown_rule
+
+_COMMENT = re.compile(r"(?://|/\*).*\bascsim:\s*ignore\s+([\w/*-]+(?:\s*,\s*[\w/*-]+)*)")
+# Without these there is no run to report on.
+_ALWAYS_SHOWN = ("build", "crash", "timeout", "deadlock")
+
+
+def _matches(rule: str, pattern: str) -> bool:
+    return fnmatchcase(rule, pattern) or rule.startswith(f"{pattern}/")
+
+
+def checked_patterns(patterns: str | Iterable[str]) -> tuple[str, ...]:
+    """Rule ids, or families such as `race`, from a list or from text with commas."""
+    texts = list(patterns) if isinstance(patterns, Iterable) else [patterns]
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError(f"ignore must be a rule id or a list of them, not {patterns!r}")
+    names = tuple(
+        (patterns if isinstance(patterns, str) else ",".join(texts)).replace(",", " ").split()
+    )
+    for name in names:
+        if not any(_matches(rule, name) for rule in all_rules()):
+            raise ValueError(f"ignore: {unknown_rule(name)}")
+    return names
+
+
+def unsilenced(findings: Iterable[Finding], ignore: Sequence[str]) -> list[Finding]:
+    lines = functools.cache(source_lines)
+
+    def is_silenced(found: Finding) -> bool:
+        patterns = list(ignore)
+        for place in found.locations:
+            for line in lines(place.file)[place.line - 1 : place.line]:
+                if comment := _COMMENT.search(line.replace("*/", "")):
+                    patterns += comment[1].replace(",", " ").split()
+        return any(_matches(found.rule, pattern) for pattern in patterns)
+
+    return [f for f in findings if f.category in _ALWAYS_SHOWN or not is_silenced(f)]

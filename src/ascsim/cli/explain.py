@@ -1,0 +1,53 @@
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+
+from ascsim.rules import Rule, all_rules, unknown_rule
+from ascsim.rules.page import page
+
+
+def _print_list(console: Console, rules: list[Rule]) -> None:
+    table = Table("rule", "severity", "summary", box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for rule in rules:
+        table.add_row(rule.id, rule.severity, rule.summary)
+    console.print(table)
+
+
+def _print_rule(console: Console, rule: Rule) -> None:
+    console.print(f"{rule.id}: {rule.severity}, in category {rule.category}", style="bold")
+    console.print(f"\n{rule.summary}")
+    if rule.advice:
+        console.print(f"\n{rule.advice}")
+    for heading, style, code in (("Wrong", "red", rule.wrong), ("Right", "green", rule.right)):
+        if code:
+            console.print(f"\n{heading}:", style=f"bold {style}")
+            console.print(Padding.indent(code.strip("\n"), 4))
+
+
+def explain(
+    rule: Annotated[
+        str, typer.Argument(metavar="[RULE]", help="A rule id, or a family such as `race`.")
+    ] = "",
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print every rule, as in docs/rules.md.")
+    ] = False,
+) -> None:
+    """Explain a finding with a wrong and a right example, or list the rules."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    chosen = [each for each in all_rules().values() if rule in ("", each.family, each.category)]
+    if markdown:
+        print(page(), end="")
+    elif rule in all_rules():
+        _print_rule(console, all_rules()[rule])
+    elif chosen:
+        _print_list(console, sorted(chosen, key=lambda each: each.id))
+    else:
+        raise typer.BadParameter(unknown_rule(rule), param_hint="RULE")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)
