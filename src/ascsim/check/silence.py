@@ -1,4 +1,4 @@
-"""Findings that the user has asked not to see: by rule id, or by a comment on one of their lines."""
+"""Findings that the user has silenced: by rule id, or by a comment on one of their lines."""
 
 import functools
 import re
