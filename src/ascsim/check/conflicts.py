@@ -43,7 +43,7 @@ def _traits(trace: Trace, polls: Collection[int]) -> Ints:
         | having(trace, "cache", Cache.USES) * hb.CACHED
         | having(trace, "cache", Cache.CLEANS) * hb.CLEANS
         # A cube core has no flags from its scalar unit: it needs none.
-        | (on_cube & (pipe == Pipe.S)) * hb.PUBLISHES
+        | (on_cube & (pipe == Pipe.S) | having(trace, "fences")) * hb.PUBLISHES
     )
 
 
@@ -117,7 +117,8 @@ def conflicts(
     waited = np.zeros(len(records), bool)
     syncs = (kind == Kind.RELEASE) | (kind == Kind.ACQUIRE)
     waited[syncs] = np.isin(token[syncs], token[kind == Kind.ACQUIRE], kind="table")
-    order = order[((counts > 0) | waited | (kind == Kind.BARRIER) | cleans_all)[order]]
+    orders = waited | (kind == Kind.BARRIER) | cleans_all | having(trace, "fences")
+    order = order[(orders | (counts > 0))[order]]
 
     last = np.cumsum(counts)
     columns = (kind, records["core"], records["pipe"], traits, records["call"], token)

@@ -15,7 +15,8 @@ from ascsim.launch.trace import Trace
 from ascsim.report.source import source_lines
 
 _NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
-_LOADS = re.compile(r"\w\s*[(\[]|>\s*\(|(^|[!=<>&|(])\s*\*")  # a call, an index or a dereference
+_LOADS = re.compile(r"[\w>]\s*\((?!\))|\w\s*\[|[!=<>&|(]\s*\*")  # a call, an index or a `*`
+_EXIT = re.compile(r"\bif\s*(\([^;{}]*\))\s*(?:{[^{}]*?)?\b(?:break|return)\b")
 _CLOSER = {"(": ")", "{": "}"}
 _STEPS_TO_SCALAR = 4  # a copy, perhaps a little arithmetic, and then the scalar load
 
@@ -33,34 +34,30 @@ def _past(code: str, start: int) -> int:
     return len(code)
 
 
-def _ends_on_data(condition: str, body: str) -> bool:
-    assigned = set(re.findall(r"(\w+)\s*[&|]?=(?!=)", body))
-    endless = condition.strip() in ("", "true", "1")
-    return bool(
-        _LOADS.search(condition)
-        or assigned & set(re.findall(r"\w+", condition))
-        or (endless and re.search(r"\b(break|return)\b", body))
-    )
+def _tests_what_it_loads(condition: str, body: str) -> bool:
+    assigned = set(re.findall(r"(\w+)\s*[&|]?=(?!=)(?!\s*\1\s*[-+])", body))
+    return bool(_LOADS.search(condition) or assigned & set(re.findall(r"\w+", condition)))
 
 
 def _waiting_loops(code: str) -> Iterator[tuple[int, int]]:
+    """The stretches of code whose reads may decide when a loop ends."""
     for loop in re.finditer(r"\b(?:(while|for)\s*(?=\()|do\b)", code):
         middle = _past(code, loop.end())
         if loop[1]:
             end = _past(code, middle)
-            condition, body = code[loop.end() + 1 : middle - 1], code[middle:end]
+            condition, body = code[loop.end() : middle], code[middle:end]
         else:
-            opening = code.find("(", middle)
-            end = _past(code, max(opening, middle))
-            condition, body = code[opening + 1 : end - 1], code[loop.end() : middle]
-        if loop[1] == "for":
-            clauses = condition.split(";")
-            if len(clauses) != 3 or (
-                clauses[1].strip() and re.search(r"\+\+|--|[+-]=", clauses[2])
-            ):
+            opening = max(code.find("(", middle), middle)
+            end = _past(code, opening)
+            condition, body = code[opening:end], code[loop.end() : middle]
+        if loop[1] == "while":
+            yield loop.end(), middle
+        elif loop[1] == "for":
+            _, condition, step, *_ = [*condition.split(";"), "", ""]
+            body += step
+            if condition.strip() and re.search(r"\+\+|--|[+-]=", step):
                 continue  # it counts
-            condition, body = clauses[1], body + clauses[2]
-        if _ends_on_data(condition, body):
+        if any(_tests_what_it_loads(test, body) for test in (condition, *_EXIT.findall(body))):
             yield loop.start(), end
 
 

@@ -60,6 +60,7 @@ class Instruction:
     alignment: Mapping[Memory, int] = field(default_factory=dict, hash=False)
     args: tuple[str, ...] = ()  # what the record's `args` hold
     reduces: bool = False  # it folds many elements into one, so padding spoils its result
+    fences: bool = False  # later instructions wait for the scalar unit's earlier accesses
     cache: Cache = Cache.NONE
     # From a row of `args` per record: whether the hardware orders it with others like it on its
     # pipe, so that they need no PipeBarrier.
@@ -82,6 +83,7 @@ def vector(
     *,
     aligned: bool = True,  # if not, its operands have rules of their own, which the runtime checks
     uses_scratch: bool = False,
+    reduces: bool = False,
 ) -> Instruction:
     """A vector instruction on UB. Its `work` is repeats; `repeated` is 0 in the count form."""
     alignment = {} if aligned else {Memory.UB: 1}
@@ -95,6 +97,7 @@ def vector(
         alignment,
         ("mode", "repeated"),
         uses_scratch=uses_scratch,
+        reduces=reduces,
     )
 
 

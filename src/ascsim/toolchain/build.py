@@ -14,8 +14,6 @@ from ascsim.toolchain.diagnostics import raise_if_failed
 from ascsim.toolchain.encoding import named, without_false_splices
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite
-from ascsim.toolchain.rewrite.source import users_files
-from ascsim.toolchain.rewrite import Kernel, rewrite
 from ascsim.toolchain.rewrite.source import has_volatile_pointer, users_files
 from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime, include_folder
 

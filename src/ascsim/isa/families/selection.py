@@ -27,9 +27,16 @@ FAMILY = Family(
             Flow.OWN,
         ),
         # `mode` is the ReduceType. ReduceSum, ReduceMax and ReduceMin issue ReduceRepeat.
-        vector("ReduceRepeat", _FLOATS, f"{_B16_B32} int64_t uint64_t", Flow.OWN, aligned=False),
-        vector("ReduceDataBlock", _FLOATS, _FLOATS, Flow.OWN, aligned=False),
-        vector("ReducePairElem", _FLOATS, _FLOATS, Flow.OWN),
+        vector(
+            "ReduceRepeat",
+            _FLOATS,
+            f"{_B16_B32} int64_t uint64_t",
+            Flow.OWN,
+            aligned=False,
+            reduces=True,
+        ),
+        vector("ReduceDataBlock", _FLOATS, _FLOATS, Flow.OWN, aligned=False, reduces=True),
+        vector("ReducePairElem", _FLOATS, _FLOATS, Flow.OWN, reduces=True),
         Instruction("ReadVectorRegister", Pipe.S),
     ),
     limits=(

@@ -27,7 +27,7 @@ FAMILY = Family(
         Instruction("CleanDataCache", Pipe.S, alignment=_UNALIGNED, cache=Cache.CLEANS),
         Instruction("PreloadDataCache", Pipe.S),
         Instruction("PreloadInstructions", Pipe.S, args=("pages",)),
-        Instruction("DataSyncBarrier", Pipe.S),
+        Instruction("DataSyncBarrier", Pipe.S, fences=True),
         Instruction(
             "Delay", Pipe.S, args=("cycles",), cycles=lambda trace, at: trace.records["work"][at]
         ),

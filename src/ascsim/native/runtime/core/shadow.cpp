@@ -186,6 +186,7 @@ bool Propagate(const Opcode& op, Views writes, Views reads) {
     }
     for (const View& write : writes) {
         if (write.Empty() || op.flow == Flow::kKEEP) continue;
+        if (write.memory == Memory::kGM) lastStores[AllocationOf(write)->id] = SiteId(&op);
         if (write.atomic && IsTainted(write)) {
             tainted = true;
             sources.push_back(Collect(write));
@@ -257,11 +258,6 @@ void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes) {
 }
 
 uint8_t MarkOfThisLine() { return MarkFor({SiteId()}); }
-
-uint8_t PassedOn(uint8_t mark, Memory memory) {
-    if (mark == kFresh) return MarkOfThisLine();
-    return mark && memory == Memory::kGM ? MarkFor({origins[mark].read, SiteId()}) : mark;
-}
 
 uint8_t PassedOn(uint8_t mark) { return mark == kFresh ? MarkOfThisLine() : mark; }
 

@@ -26,6 +26,8 @@ void SettleShadow();
 void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes);
 // What a value that the current call computes from a kFresh byte is marked with.
 uint8_t MarkOfThisLine();
+// What a result of the current call takes from a source marked `mark`.
+uint8_t PassedOn(uint8_t mark);
 void ForgetOrigins();
 
 }  // namespace ascsim

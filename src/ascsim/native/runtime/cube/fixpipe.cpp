@@ -143,7 +143,7 @@ void Follow(const Stage& stage, const Operand& dst, const View& src, const View&
         for (int64_t i = 0; i < 16; ++i) {
             uint8_t mark = *std::max_element(marks + 4 * i, marks + 4 * i + 4);
             if (8 * (column + i) < scales.run) mark = std::max(mark, scaleMarks[8 * (column + i)]);
-            if (mark && !renamed[mark]) renamed[mark] = PassedOn(mark, dst.memory);
+            if (mark && !renamed[mark]) renamed[mark] = PassedOn(mark);
             for (int byte = 0; byte < dst.element; ++byte) *out++ = renamed[mark];
         }
     };

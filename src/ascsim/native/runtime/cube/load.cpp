@@ -64,7 +64,7 @@ void FillAnnex(Annex& annex, int64_t address, const View& from, bool tainted) {
     annex.Reach(address + from.run);
     std::memcpy(&annex.bytes[address], from.data, from.run);
     for (int64_t i = 0; i < from.run; ++i)
-        annex.marks[address + i] = tainted ? PassedOn(Shadow(from)[i], Memory::kL0B) : 0;
+        annex.marks[address + i] = tainted ? PassedOn(Shadow(from)[i]) : 0;
 }
 
 }  // namespace

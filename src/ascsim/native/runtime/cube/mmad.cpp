@@ -84,7 +84,7 @@ std::vector<bool> NonZeroAlongK(const Slabs& slabs, int64_t rows, int64_t k) {
 // A sum is uninitialised if anything in its row of A or its column of B is.
 void MarkSums(const View& sums, std::vector<uint8_t> rows, std::vector<uint8_t> columns) {
     for (auto* marks : {&rows, &columns}) {
-        for (uint8_t& mark : *marks) mark = PassedOn(mark, Memory::kL0C);
+        for (uint8_t& mark : *marks) mark = PassedOn(mark);
     }
     for (size_t first = 0; first < columns.size(); first += 16) {
         uint8_t* shadow = Shadow(sums) + first / 16 * sums.dims[0].stride;
@@ -103,7 +103,7 @@ void MarkFreshSums(const View& sums) {
     uint8_t* shadow = Shadow(sums);
     ForEachRun(sums, [&](int64_t at, int64_t bytes) {
         if (!std::memchr(shadow + at, kFresh, bytes)) return;
-        std::replace(shadow + at, shadow + at + bytes, kFresh, PassedOn(kFresh, Memory::kL0C));
+        std::replace(shadow + at, shadow + at + bytes, kFresh, PassedOn(kFresh));
     });
 }
 

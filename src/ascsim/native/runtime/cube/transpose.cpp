@@ -29,7 +29,7 @@ void TransposeNibbles(uint8_t* to, int64_t toStep, const uint8_t* from, int64_t 
             const uint8_t low = from[At(2 * byte, row / 2, fromStep)];
             const uint8_t high = from[At(2 * byte + 1, row / 2, fromStep)];
             const int shift = row % 2 * 4;
-            to[At(row, byte, toStep)] = marks ? PassedOn(low > high ? low : high, Memory::kL0B)
+            to[At(row, byte, toStep)] = marks ? PassedOn(low > high ? low : high)
                                               : (low >> shift & 15) | (high >> shift & 15) << 4;
         }
     }

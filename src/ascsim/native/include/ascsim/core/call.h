@@ -46,7 +46,10 @@ public:
             ++running.call;
         }
     }
-    ~Call() { --running.depth; }
+    ~Call() {
+        --running.depth;
+        __asm__ volatile("" : "+m"(running.depth));  // the hooks of --check-pointers read it
+    }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
 };
