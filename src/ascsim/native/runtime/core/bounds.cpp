@@ -103,12 +103,11 @@ bool InBuffer(const View& view, Span span, Use use, Access& access) {
             rule = "memory/tensor-overread";
             TaintExcess(view, view.begin, view.end);
         }
-        Report(rule,
-               {{"verb", verb},
-                {"memory", name},
-                {"start", skipped + span.start},
-                {"end", skipped + span.end},
-                {"size", view.end - view.begin}});
+        Report(rule, {{"verb", verb},
+                      {"memory", name},
+                      {"start", skipped + span.start},
+                      {"end", skipped + span.end},
+                      {"size", view.end - view.begin}});
     } else if (start < 0 || end > (view.end ? kBufferWindow : capacity)) {
         // A tensor that lies past the capacity was reported where it was allocated.
         Report(
