@@ -40,8 +40,8 @@ __global__ __vector__ void pad_in(int16_t* x, int16_t* y, int count, int len, in
     });
 }
 
-__global__ __vector__ void pad_out(int16_t* x, int16_t* y, uint16_t count, uint16_t len,
-                                   uint16_t src, uint16_t dst, bool compact) {
+__global__ __vector__ void pad_out(int16_t* x, int16_t* y, int count, int len, int src, int dst,
+                                   bool compact) {
     const auto local = Ub().Load(x, kSize);
     compact ? DataCopyPad<int16_t, PaddingMode::Compact>(Gm(y), local, {count, len, 0, dst, 0})
             : DataCopyPad(Gm(y), local, {count, len, src, dst});
@@ -218,6 +218,11 @@ def test_copies_out_write_exactly_their_bytes(soc, compact):
             expected[i * (n + dst) :][:n] = X[i * pitch :][:n]
         assert rules(build(SOURCE, soc).pad_out[1], X, y, count, 2 * n, src, 2 * dst, compact) == []
         np.testing.assert_array_equal(y, expected)
+
+
+def test_the_short_form_of_a_padded_copy_has_16_bit_strides():
+    y = np.zeros(40_000, np.int16)
+    assert rules(build(SOURCE).pad_out[1], X, y, 2, 2, 0, 70_000, False) == ["parameter/range"]
 
 
 @pytest.mark.parametrize("inbound", [True, False])

@@ -3,6 +3,7 @@
 
 #include "ascsim/api/tensor.h"
 #include "ascsim/core/transfer.h"
+#include "ascsim/generated/copy.h"
 
 namespace AscendC {
 
@@ -57,6 +58,17 @@ Rows RowsOf(const Params& params) {
     return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
 }
 
+inline Rows PadRows(const AscendC::DataCopyExtParams& params) { return RowsOf(params); }
+// Bytes soon outgrow the 16 bits that this form has on the device.
+inline Rows PadRows(const AscendC::DataCopyParams& params) {
+    Within(limit::CopyBlockLen, params.blockLen);
+    if (params.blockCount > 1) {
+        Within(limit::CopySrcGap, params.srcGap);
+        Within(limit::CopyDstGap, params.dstGap);
+    }
+    return RowsOf(params);
+}
+
 template <typename T>
 uint64_t BitsOf(const T& value) {
     uint64_t bits = 0;
@@ -95,7 +107,7 @@ ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
                      ascsim::Site site = {}) {                                                   \
         const ascsim::Call call(site);                                                           \
         ascsim::CopyInPadded(dst.View(), src.View(), ascsim::kDType<T>,                          \
-                             ascsim::RowsOf(dataCopyParams),                                     \
+                             ascsim::PadRows(dataCopyParams),                                    \
                              {padParams.isPad, padParams.leftPadding, padParams.rightPadding,    \
                               ascsim::BitsOf(padParams.paddingValue)},                           \
                              mode == PaddingMode::Compact);                                      \
@@ -105,7 +117,7 @@ ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
                      const Params& dataCopyParams, ascsim::Site site = {}) {                     \
         const ascsim::Call call(site);                                                           \
         ascsim::CopyOutExactly(dst.View(ascsim::Mode::kWRITE), src.View(), ascsim::kDType<T>,    \
-                               ascsim::RowsOf(dataCopyParams), mode == PaddingMode::Compact);    \
+                               ascsim::PadRows(dataCopyParams), mode == PaddingMode::Compact);   \
     }
 ASCSIM_DATA_COPY_PAD(DataCopyExtParams, T)
 ASCSIM_DATA_COPY_PAD(DataCopyParams, uint64_t)

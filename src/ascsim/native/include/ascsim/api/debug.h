@@ -1,7 +1,7 @@
 // printf, assertions and DumpTensor.
 #pragma once
 
-#include <stdio.h>
+#include <cstdio>
 
 #include "ascsim/api/tensor.h"
 #include "ascsim/core/print.h"
