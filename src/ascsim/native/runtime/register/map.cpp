@@ -52,12 +52,11 @@ void MapLanes(const Operation& op, Operand dst, Operands sources, const Predicat
     const Inputs inputs(sources, mask, treatment.flushes);
     const int32_t ready = Count(op, *sources.begin(), ReadyToWrite(dst, inputs.ready, treatment));
     if (timingOnly) return void(dst.parts->ready = ready);
-    Result result(dst);
+    Result result(dst.size, inputs.sources[0].lanes);  // a modulus fills only half a register
     if (!Widens(dst.dtype) || (dst.dtype == DType::kFloat && !treatment.flushes)) {
         kernel(context, result.data, inputs.values);
     } else {
         alignas(32) float floats[kBytes];
-        if (result.lanes > inputs.sources[0].lanes) std::fill_n(floats, kBytes, 0);
         kernel(context, floats, inputs.values);
         if (treatment.flushes) FlushSubnormals(floats, floats, dst);
         result.SetFloats(dst.dtype, floats);
