@@ -111,7 +111,9 @@ CASES = [
     *elementwise("Relu", "float", lambda a, **_: np.maximum(a, 0), "a"),
     *elementwise("Exp", "float", lambda a, **_: np.exp(np.float64(a)), "a", ulps=1),
     *(
-        Case(f"{name}(d, a, m)", "float", lambda a, f=f, **_: f(np.float64(a)), positive=True, ulps=2)
+        Case(
+            f"{name}(d, a, m)", "float", lambda a, f=f, **_: f(np.float64(a)), positive=True, ulps=2
+        )
         for name, f in {"Ln": np.log, "Log2": np.log2, "Log10": np.log10, "Sqrt": np.sqrt}.items()
     ),
     *elementwise("Adds", "half int32_t", lambda a, **_: a + 3, "a, 3"),
@@ -129,9 +131,15 @@ CASES = [
     Case("Move(d, a, m)", "half", lambda a, **_: a, masking="c"),
     Case("Mull(e, d, a, b, m)", "int32_t", lambda a, b, **_: np.int64(a) * b >> 32),
     whole("Add(p, e, a, b, m); Select(d, a, c, p)", "uint32_t", carry),
-    Case("Sub(p, e, a, b, m); SubC(p, d, c, a, p, m)", "uint32_t", lambda a, b, c, **_: c - a - (a < b)),
+    Case(
+        "Sub(p, e, a, b, m); SubC(p, d, c, a, p, m)",
+        "uint32_t",
+        lambda a, b, c, **_: c - a - (a < b),
+    ),
     whole("Arange(d, 5)", "half", lambda a, **_: np.arange(128) + 5),
-    whole("Arange<T, IndexOrder::DECREASE_ORDER>(d, 5)", "int32_t", lambda **_: np.arange(68, 4, -1)),
+    whole(
+        "Arange<T, IndexOrder::DECREASE_ORDER>(d, 5)", "int32_t", lambda **_: np.arange(68, 4, -1)
+    ),
     # Comparisons and masks.
     whole(
         "Compare<T, CMPMODE::LT>(p, a, b, m)" + _AS_LANES,
@@ -184,7 +192,9 @@ CASES = [
         whole("Reduce<ReduceType::SUM>(d, a, m)", each, lambda a, m, **_: padded(tree(a * m), a))
         for each in ("half", "float", "int32_t")
     ),
-    whole("ReduceSum(d, a, m)", "int16_t", lambda a, m, **_: padded([a[m].sum()], a, "i4"), "int32_t"),
+    whole(
+        "ReduceSum(d, a, m)", "int16_t", lambda a, m, **_: padded([a[m].sum()], a, "i4"), "int32_t"
+    ),
     whole("ReduceMax(d, a, m)", "half", extreme(np.argmax, -np.inf)),
     whole("Reduce<ReduceType::MIN>(d, a, m)", "int32_t", extreme(np.argmin, 2**31 - 1)),
     whole("ReduceDataBlock(d, a, m)", "float", lambda a, m, **_: padded(tree(a * m, 8), a)),
@@ -213,7 +223,9 @@ CASES = [
         lambda a, m, **_: 1 + histogram(a, m).cumsum()[128:],
         "uint16_t",
     ),
-    whole("Abs(d, a, m)", "complex64", lambda a, m, **_: padded(abs(a) * m, a, "f4"), "float", ulps=2),
+    whole(
+        "Abs(d, a, m)", "complex64", lambda a, m, **_: padded(abs(a) * m, a, "f4"), "float", ulps=2
+    ),
     # Conversions.
     cast("half", "float", "ONE", "UNKNOWN", lambda a, m, **_: (a * m)[1::2]),
     cast("float", "half", "ONE", "CAST_RINT", lambda a, m, **_: spread(a * m, 1, 2)),
@@ -222,7 +234,13 @@ CASES = [
     cast("float", "int32_t", "UNKNOWN", "CAST_CEIL", lambda a, m, **_: np.ceil(a * m)),
     cast("int8_t", "int32_t", "THREE", "UNKNOWN", lambda a, m, **_: (a * m)[3::4]),
     cast("int32_t", "int64_t", "ZERO", "UNKNOWN", lambda a, m, **_: (a * m)[::2]),
-    cast("int16_t", "uint8_t", "ZERO", "UNKNOWN", lambda a, m, **_: spread((a * m).clip(0, 255), 0, 2)),
+    cast(
+        "int16_t",
+        "uint8_t",
+        "ZERO",
+        "UNKNOWN",
+        lambda a, m, **_: spread((a * m).clip(0, 255), 0, 2),
+    ),
     whole(
         "ExpSub<U, T, RegLayout::ONE>(d, a, b, m)",
         "half",
@@ -230,8 +248,14 @@ CASES = [
         "float",
         ulps=8,
     ),
-    whole("MulsCast(d, a, 3.0f, m)", "float", lambda a, m, **_: spread(a * 3 * m, 0, 2), "half", ulps=1),
-]  # fmt: skip
+    whole(
+        "MulsCast(d, a, 3.0f, m)",
+        "float",
+        lambda a, m, **_: spread(a * 3 * m, 0, 2),
+        "half",
+        ulps=1,
+    ),
+]
 
 _CASE = """
 __simd_vf__ void Case{index}(uint8_t* in, uint8_t* out) {{
@@ -257,8 +281,9 @@ SOURCE = (
         )
         for index, case in enumerate(CASES)
     )
-    + f"constexpr decltype(&Case0) kCases[] = {{{', '.join(f'Case{i}' for i in range(len(CASES)))}}};"
-    + """
+    + "constexpr decltype(&Case0) kCases[] = {"
+    + ", ".join(f"Case{index}" for index in range(len(CASES)))
+    + """};
 __global__ __vector__ void compute(uint8_t* in, uint8_t* out, uint32_t bytes, int which) {
     Ub ub;
     auto x = ub.Load(in, 1568);

@@ -52,7 +52,8 @@ LAYOUTS = {
     stored("NORM"): lambda x, m: where(m, x[:128]),
     stored("FIRST_ELEMENT_B32"): lambda x, m: x[:2],
     stored("PACK_B32"): lambda x, m: where(m[::2], x[:128:2]),
-    stored("PACK4_B32").replace(", m)", ", all)"): lambda x, m: x.view("u1")[:256:4].copy().view("u2"),
+    stored("PACK4_B32").replace(", m)", ", all)"):
+        lambda x, m: x.view("u1")[:256:4].copy().view("u2"),
     "LoadAlign(a, x); LoadAlign(b, x + 128); StoreAlign<T, StoreDist::DIST_INTLV_B16>(y, a, b, m)":
         lambda x, m: x[:256].reshape(2, -1).T.ravel(),
     f"for (int i = 0; i < 3; ++i) LoadAlign<T, {_UPDATE}>(a, x, 256), "
@@ -110,7 +111,8 @@ HARMLESS = [
     "StoreAlign(y, a, all)",
     "LoadAlign(a, x); StoreAlign(fresh, a, all); LoadAlign(a, fresh); StoreAlign(y, a, all)",
     "LoadAlign(a, x); StoreAlign(fresh, a, all); "
-    "LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); LoadAlign(b, fresh); StoreAlign(y, b, all)",
+    "LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); "
+    "LoadAlign(b, fresh); StoreAlign(y, b, all)",
     "fresh[0] = 1; LoadAlign<T, LoadDist::DIST_BRC_B16>(a, fresh); StoreAlign(y, a, all)",
     # One line of a helper goes from the end of one tensor to the start of the next.
     "Clear(x, 8); Clear(y, 8)",
@@ -227,6 +229,12 @@ def test_function_races_with_a_copy_into_its_source():
     assert found.category == "race"
 
 
+def test_barrier_between_dependent_accesses_costs_cycles():
+    traces = (move()(*arguments(code))._timeline.trace for code in HARMLESS[2:4])
+    plain, barred = (trace.records["work"][trace.where("VectorFunction")] for trace in traces)
+    assert barred > plain
+
+
 def test_one_record_holds_the_merged_accesses_and_the_issue_cycles():
     trace = move()(*arguments(ROWS))._timeline.trace
     (record,) = trace.records[trace.where("VectorFunction")]
@@ -238,5 +246,5 @@ def test_one_record_holds_the_merged_accesses_and_the_issue_cycles():
         (Mode.READ, 2 * BYTES + 256, 32, 1, 0),  # the mask
     ]
     compute, load, store, latency = record["args"]
-    assert (compute, load, store) == (1 + 4 * 2, 1 + 8, 4)
+    assert (compute, load, store) == (4 * 2, 1 + 8, 4)
     assert record["work"] == (load + store) // 2 + latency

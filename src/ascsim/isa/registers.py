@@ -8,8 +8,9 @@ lacks takes the figure of its nearest relative.
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-# How many instructions may be in flight. Not documented: fitted to the softmax and GELU samples.
-WINDOW = 48
+# These two are not documented. They are fitted to the vendor's times for its softmax sample.
+WINDOW = 128  # instructions that may be in flight
+LOOP_HALF_CYCLES = 13  # to dispatch one loop, however short
 # 64-bit and complex elements are emulated. An estimate of how many instructions that takes.
 EMULATION = 4
 
@@ -85,7 +86,7 @@ _ADD, _MUL, _FMA = Cost(4, integer=2), Cost(5, integer=2), Cost(6, integer=2)
 _SIGN, _PLAIN, _SHUFFLE = Cost(2, integer=2), Cost(3), Cost(8)
 _EXP, _LN, _ROOT = Cost(13, 4, half=8), Cost(15, 4, half=8), Cost(14, 4, half=8)
 _LOG = Cost(20, 5, half=9)  # Ln and a product
-_LOAD_LATENCY = 9  # not published: fitted with WINDOW
+_LOAD_LATENCY = 9  # not published: an estimate, which the window mostly hides
 
 
 def _load(issue: int) -> Cost:
@@ -154,7 +155,7 @@ OPERATIONS = (
     Operation("Squeeze", Cost(15, 5)),
     Operation("Unsqueeze", Cost(15, 4), f"int8_t uint8_t int16_t uint16_t {_INT32}"),
     Operation("Histograms", Cost(15, 8), "uint8_t"),
-    Operation("MakeMask", _PLAIN),
+    Operation("MakeMask", Cost(0, 0)),  # the GELU sample leaves no cycle for it
     Operation("MaskLogic", Cost(4)),
     Operation("MaskFromRegister", Cost(8, 4)),
     Operation("Load", _load(1)),

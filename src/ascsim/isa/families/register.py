@@ -4,7 +4,7 @@ import re
 
 from ascsim.chips import Memory
 from ascsim.isa.records import DType, Pipe
-from ascsim.isa.registers import EMULATION, OPERATIONS, WINDOW, Form, Operation
+from ascsim.isa.registers import EMULATION, LOOP_HALF_CYCLES, OPERATIONS, WINDOW, Form, Operation
 from ascsim.isa.table import ANY_TYPE, NO_TYPE, Family, Flow, Instruction, Unit, aliases, dtypes
 
 # Its accesses are the bytes of UB that it wrote, and those that it read before writing them, merged
@@ -15,7 +15,7 @@ from ascsim.isa.table import ANY_TYPE, NO_TYPE, Family, Flow, Instruction, Unit,
 # + latency, since a cycle starts two computations, and two loads or a load and a store.
 #   compute, load, store  the issue cycles of each class, summed. Bank conflicts within one strided
 #                         or indexed access are included; those between two accesses are not.
-#   latency               the further cycles spent waiting for operands and at barriers.
+#   latency               the further cycles lost to operands, barriers and short loops.
 VECTOR_FUNCTION = Instruction(
     "VectorFunction",
     Pipe.V,
@@ -72,7 +72,7 @@ FAMILY = Family(
     headers={
         "ascsim/reg/costs.h": '#include "ascsim/core/registers.h"\n'
         "namespace ascsim::reg::cost {\n"
-        f"constexpr int kWindow = {WINDOW}, kEmulation = {EMULATION};\n"
+        f"constexpr int kWindow = {WINDOW}, kLoop = {LOOP_HALF_CYCLES}, kEmulation = {EMULATION};\n"
         f"inline constexpr const char* kTypeNames[] = {{{_TYPE_NAMES}}};\n"
         f"{''.join(map(_constant, OPERATIONS))}}}\n",
         "ascsim/reg/elementwise.h": '#include "ascsim/reg/map.h"\n'

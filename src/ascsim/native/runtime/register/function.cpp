@@ -119,17 +119,21 @@ Scope::~Scope() {
     spare = std::move(function);
 }
 
-int32_t Count(const Operation& op, Operand operand, int32_t ready) {
+int32_t Count(const Operation& op, Operand operand, int32_t ready, bool merges) {
     const DType dtype = operand.dtype;
     if (!(op.types >> static_cast<int>(dtype) & 1)) ReportType(op, dtype);
     const bool narrow = dtype == DType::kHalf || dtype == DType::kBfloat16_t;
-    const int issue = op.issue[dtype == DType::kFloat ? 0 : narrow ? 1 : 2];
+    const int issue = op.issue[dtype == DType::kFloat ? 0 : narrow ? 1 : 2] + merges;
     const bool emulated = operand.size == 8 || dtype == DType::kComplex32;
     return Schedule(op, emulated ? issue * cost::kEmulation : issue, ready);
 }
 
 int32_t Count(const Operation& op, int32_t ready, int leastIssue) {
     return Schedule(op, std::max<int>(op.issue[0], leastIssue), ready);
+}
+
+void EndLoop() {
+    if (Function* function = Current()) function->scoreboard.EndLoop();
 }
 
 void MemoryBarrier() {

@@ -76,7 +76,8 @@ struct Squeezed {
 Function* Current();
 
 // Counts an instruction on `operand`'s type, and reports a type that it does not take.
-int32_t Count(const Operation& op, Operand operand, int32_t ready);
+// Merging takes a selection of its own.
+int32_t Count(const Operation& op, Operand operand, int32_t ready, bool merges = false);
 int32_t Count(const Operation& op, int32_t ready, int leastIssue = 0);
 
 }  // namespace ascsim::reg

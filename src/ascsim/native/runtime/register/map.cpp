@@ -50,7 +50,8 @@ int32_t ReadyToWrite(Operand dst, int32_t ready, Treatment treatment) {
 void MapLanes(const Operation& op, Operand dst, Operands sources, const Predicate& mask,
               Treatment treatment, Kernel kernel, const void* context) {
     const Inputs inputs(sources, mask, treatment.flushes);
-    const int32_t ready = Count(op, *sources.begin(), ReadyToWrite(dst, inputs.ready, treatment));
+    const int32_t ready =
+        Count(op, *sources.begin(), ReadyToWrite(dst, inputs.ready, treatment), treatment.merges);
     if (timingOnly) return void(dst.parts->ready = ready);
     Result result(dst.size, inputs.sources[0].lanes);  // a modulus fills only half a register
     if (!Widens(dst.dtype) || (dst.dtype == DType::kFloat && !treatment.flushes)) {

@@ -15,9 +15,10 @@ public:
         int32_t& retired = retired_[next_];
         next_ = next_ + 1 == cost::kWindow ? 0 : next_ + 1;
         issued_[static_cast<int>(port)] += issue;
+        dispatched_ = std::max(dispatched_, retired);
         int32_t start = ready;
         const auto occupy = [&](int32_t& unit, int time) {
-            unit = std::max({unit, retired, port == Port::kCompute ? 0 : barrier_});
+            unit = std::max({unit, dispatched_, port == Port::kCompute ? 0 : barrier_});
             start = std::max(start, unit);
             unit += time;
         };
@@ -28,6 +29,7 @@ public:
         retired = last_ = std::max(last_, done);
         return done;
     }
+    void EndLoop() { dispatched_ += cost::kLoop; }
     void Barrier() { barrier_ = accessed_; }
 
     // The fields of isa/families/register.py.
@@ -43,7 +45,7 @@ private:
     int next_ = 0;
     int32_t issued_[3] = {};
     int32_t compute_ = 0, memory_ = 0, store_ = 0;  // when each is free
-    int32_t accessed_ = 0, barrier_ = 0, last_ = 0;
+    int32_t dispatched_ = 0, accessed_ = 0, barrier_ = 0, last_ = 0;
 };
 
 }  // namespace ascsim::reg

@@ -21,6 +21,10 @@ private:
     bool outermost_;
 };
 
+ASCSIM_API void EndLoop();
+// Wraps the condition of each loop.
+inline bool Continues(bool condition) { return condition || (EndLoop(), false); }
+
 }  // namespace ascsim::reg
 
 template <auto funcPtr, typename... Args>
