@@ -105,7 +105,7 @@ void CastDequantised(const Shape& shape, Operand dst, Operand src, bool perLane,
     for (Pass pass : Plan(shape, {operands, 2})) {
         const Detail detail = pass.Describe(src.dtype, dst.dtype);
         const int64_t blocks = pass.lanes / 16, end = pass.End();
-        const auto [block, repeat] = operands[0].strides;
+        const int64_t block = operands[0].strides.block, repeat = operands[0].strides.repeat;
         // A mask covers 128 bytes, so the two halves of a repeat are described apart.
         std::vector<View> writes;
         const auto add = [&](int64_t first, int64_t repeats) {

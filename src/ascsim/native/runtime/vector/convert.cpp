@@ -123,7 +123,7 @@ void Saturate(float* values, int64_t count, float largest, Floats mode) {
     const bool keepsSpecials = mode == Floats::kUnset;
     Each<float>(values, values, count, [=](float x) {
         const float bounded = x != x ? 0 : x > largest ? largest : x < -largest ? -largest : x;
-        return keepsSpecials & !(std::fabs(x) < INFINITY) ? x : bounded;
+        return (keepsSpecials & !(std::fabs(x) < INFINITY)) ? x : bounded;
     });
 }
 

@@ -61,7 +61,7 @@ Issued IssueOwn(const Opcode& op, Views writes, Views reads, const Detail& detai
         uint8_t* shadow = Shadow(write);
         // A fresh byte without its poison was written through a raw pointer.
         for (size_t i = 0; i < marks.size(); ++i)
-            shadow[i] = (marks[i] == kFresh) & (write.data[i] != kPoison) ? 0 : marks[i];
+            shadow[i] = ((marks[i] == kFresh) & (write.data[i] != kPoison)) ? 0 : marks[i];
     }
     return issued;
 }
@@ -72,7 +72,7 @@ void AwaitRegister(uint8_t mark) {
     Release(op::ReadVectorRegister, Pipe::kV, token);
     Acquire(op::ReadVectorRegister, Pipe::kS, token);
     alignas(4) uint8_t data[4] = {}, shadow[4] = {mark};
-    CheckScalar(View{data}.Shaped(sizeof data), shadow, Mode::kREAD);
+    CheckScalar(ViewOf(data).Shaped(sizeof data), shadow, Mode::kREAD);
 }
 
 bool CheckMultiple(const char* parameter, int64_t value, int64_t unit) {

@@ -172,7 +172,7 @@ private:
         for (int64_t i = 0, end = winners.size(); i < end; ++i) {
             const V a = from[2 * i];
             const uint32_t left = indices[2 * i], right = indices[2 * i + 1];
-            winner[i] = ((a == to[i]) | (a != a)) & (left != kNoIndex) ? left : right;
+            winner[i] = (((a == to[i]) | (a != a)) & (left != kNoIndex)) ? left : right;
         }
         for (size_t i = 0; i < marks_.size() / 2; ++i)
             marks_[i] = std::max(marks_[2 * i], marks_[2 * i + 1]);

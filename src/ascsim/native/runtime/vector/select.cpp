@@ -105,7 +105,7 @@ View AtAddress(const CmpMask& held) {
     std::memcpy(&address, held.bytes, sizeof address);
     uint8_t* base = BufferBase(Memory::kUB);
     const uint32_t offset = address - static_cast<uint32_t>(reinterpret_cast<uintptr_t>(base));
-    return View{base + (offset < kBufferWindow ? offset : address), Memory::kUB};
+    return ViewOf(base).Shifted(offset < kBufferWindow ? offset : address);
 }
 
 }  // namespace

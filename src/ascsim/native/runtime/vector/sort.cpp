@@ -89,7 +89,7 @@ void MergeLists(const Operand& dst, const View lists[4], const uint16_t lengths[
         readable &= Readable(reads[list]);
     }
 
-    const View ub{BufferBase(Memory::kUB), Memory::kUB};
+    const View ub = ViewOf(BufferBase(Memory::kUB));
     std::vector<int32_t> order;  // offsets into UB
     MergeCounts counts;
     for (int64_t repeat = 0; readable && repeat < repeats; ++repeat) {

@@ -25,11 +25,11 @@ V Rounded(V value) {
 // NaN wins, on either side.
 template <typename V>
 V Larger(V a, V b) {
-    return (a > b) | (a != a) ? a : b;
+    return ((a > b) | (a != a)) ? a : b;
 }
 template <typename V>
 V Smaller(V a, V b) {
-    return (a < b) | (a != a) ? a : b;
+    return ((a < b) | (a != a)) ? a : b;
 }
 template <typename V>
 V Rectified(V a) {
@@ -95,7 +95,7 @@ constexpr double kLn2 = 0.6931471805599453;
     const double series = 1 + z * (1. / 3 + z * (1. / 5 + z * (1. / 7 + z * (1. / 9 + z / 11))));
     const float finite = ((bits >> 23) - (subnormal ? 23 : 0)) * kLn2 + 2 * s * series;
     const float special = x == 0 ? -__builtin_inff() : x < 0 ? __builtin_nanf("") : x;
-    return (x > 0) & (x < __builtin_inff()) ? finite : special;
+    return ((x > 0) & (x < __builtin_inff())) ? finite : special;
 }
 
 }  // namespace ascsim::element
