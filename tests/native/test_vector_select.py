@@ -299,7 +299,7 @@ _PADDED = (
     "Duplicate(C(uint32_t), ~0u, 3); "
     "Select(A(float), C(uint8_t), A(float), 0, SELMODE::VSEL_TENSOR_SCALAR_MODE"
 )
-_OUTPUT = ["uninitialized/output"]
+_OUTPUT, _REDUCED = ["uninitialized/output"], ["uninitialized/reduction"]
 FAULTS = [
     pytest.param(soc, add(text), rules, id=text)
     for soc, text, rules in [
@@ -320,17 +320,17 @@ FAULTS = [
         ),
         (A2, "GatherMask(D(float), A(float), 1, true, 98, {1, 1, 8, 0}, out)", _OUTPUT),
         (A2, "ReduceMax(D(float), A(float), B(float), 96)", []),
-        (A2, "ReduceMax(D(float), A(float), A(float), 97)", _OUTPUT),
+        (A2, "ReduceMax(D(float), A(float), A(float), 97)", _REDUCED),
         (A2, "BlockReduceSum(A(float), A(float), 2, 64, 1, 1, 8); Abs(D(float), A(float), 12)", []),
         (
             A2,
             "BlockReduceSum(A(float), A(float), 2, 64, 1, 1, 8); Abs(D(float), A(float), 13)",
-            _OUTPUT,
+            _REDUCED,
         ),
         (
             A2,
             "ReduceSum(B(float), A(float), B(float), 97); out = GetAccVal<float>()",
-            ["uninitialized/scalar"],
+            _REDUCED,
         ),
         (A2, "Compare(D(uint8_t), B(float), B(float), CMPMODE::LT, 100)", ["parameter/multiple"]),
         (
