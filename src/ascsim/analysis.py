@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -105,8 +106,26 @@ class Outcome:
         return int(bool(failures or (self.exit_code and not self.timing_only)))
 
 
+def _launches(traces: Iterable[Trace], settings: Settings) -> Iterator[Launch]:
+    """A benchmark's loop leaves the same trace again and again. It is analysed once."""
+    known: dict[tuple[object, ...], Launch] = {}
+    for trace in traces:
+        columns = trace.records.ctypes.data, trace.accesses.ctypes.data  # equal ones are shared
+        key = (
+            *columns,
+            trace.kernel,
+            trace.location,
+            trace.block_dim,
+            trace.completed,
+            *trace.faults,
+        )
+        if key not in known:
+            known[key] = Launch(trace, settings)
+        yield known[key]
+
+
 def analyse(recording: Recording, settings: Settings, chip: Chip, exit_code: int) -> Outcome:
-    launches = [Launch(trace, settings) for trace in recording.traces]
+    launches = list(_launches(recording.traces, settings))
     found = [finding for launch in launches for finding in launch.findings]
     chip = recording.traces[0].chip if recording.traces else chip
     found += unsilenced(recording.findings, settings.ignore)

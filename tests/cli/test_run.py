@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -164,3 +165,22 @@ def test_encodings_and_paths_do_not_change_the_result(tmp_path, encoding, newlin
     (folder / "value.h").write_text(HEADER, encoding, newline=newline)
     (folder / "加法.asc").write_text(COMMENTED, encoding, newline=newline)
     assert cli("run", folder / "加法.asc").report["exit_code"] == 3
+
+
+def test_a_loop_of_launches_needs_no_file_descriptor_each():
+    source = source_file(
+        """#include "acl/acl.h"
+        __global__ __vector__ void idle() {}
+        int main() {
+            aclrtSetDevice(0);
+            for (int i = 0; i < 1500; ++i) idle<<<1 + i % 2, nullptr, nullptr>>>();
+            aclrtSynchronizeDevice();
+        }"""
+    )
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        launches = cli("run", source).report["launches"]
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert [launch["block_dim"] for launch in launches] == [1, 2] * 750

@@ -18,6 +18,8 @@ from ascsim.rules import finding
 
 Event = dict[str, Any]
 
+_MAPPED_BYTES = 1 << 20
+
 
 @dataclass
 class Death:
@@ -39,9 +41,13 @@ class Copy:
     digest: int
 
 
-def _column(path: Path, layout: np.dtype[Any]) -> NDArray[Any]:
+def _column(path: Path, layout: np.dtype[Any], seen: dict[bytes, bytes]) -> NDArray[Any]:
+    """A mapping costs a file descriptor, so small columns are read, and equal ones kept once."""
     count = path.stat().st_size // layout.itemsize if path.exists() else 0
-    return np.asarray(np.memmap(path, layout, "r", shape=count)) if count else np.zeros(0, layout)
+    if count * layout.itemsize >= _MAPPED_BYTES:
+        return np.asarray(np.memmap(path, layout, "r", shape=count))
+    content = path.read_bytes() if count else b""
+    return np.frombuffer(seen.setdefault(content, content), layout, count)
 
 
 def _cores(groups: int, cube: int, vector: int) -> list[Core]:
@@ -61,6 +67,7 @@ class ProcessLog:
         self.running: Trace | None = None  # a launch that never ended
         self._path = path
         self._sites: list[Site] = []
+        self._columns: dict[bytes, bytes] = {}
         self._allocations: dict[int, int] = {}
         self._positions: dict[tuple[str, int], int] = {}
         # What follows the last newline was cut short.
@@ -90,10 +97,14 @@ class ProcessLog:
         self.copies.append(Copy(place, bool(event["to_host"]), event["digest"]))
 
     def _on_launch(self, event: Event) -> None:
-        records = _column(self._path.with_suffix(f".{event['number']}.records"), RECORD)
+        records = _column(
+            self._path.with_suffix(f".{event['number']}.records"), RECORD, self._columns
+        )
         if len(records) and not records["kind"][-1]:
             records = records[: np.count_nonzero(records["kind"])]
-        accesses = _column(self._path.with_suffix(f".{event['number']}.accesses"), ACCESS)
+        accesses = _column(
+            self._path.with_suffix(f".{event['number']}.accesses"), ACCESS, self._columns
+        )
         used = int(records["first"][-1]) + int(records["accesses"][-1]) if len(records) else 0
         self._allocations = {}
         self.running = Trace(

@@ -13,10 +13,7 @@ namespace {
 
 struct Workspace {
     static constexpr Lifetime kLifetime = Lifetime::kLaunch;
-    uint8_t *given = nullptr, *own = nullptr;
-    ~Workspace() {
-        if (own) FreeGlobal(own);
-    }
+    uint8_t *given = nullptr;
 };
 
 struct SharedScalarBuffers {
@@ -29,10 +26,10 @@ struct SharedScalarBuffers {
 void SetSystemWorkspace(uint8_t* workspace) { State<Workspace>().given = workspace; }
 
 uint8_t* SystemWorkspace() {
-    Workspace& state = State<Workspace>();
-    if (state.given) return state.given;
-    if (!state.own) state.own = static_cast<uint8_t*>(AllocateGlobal(kSystemWorkspaceBytes));
-    return state.own;
+    if (uint8_t* given = State<Workspace>().given) return given;
+    static void* own = nullptr;  // for every launch: filling it with poison takes milliseconds
+    if (!IsDeviceMemory(own)) own = AllocateGlobal(kSystemWorkspaceBytes);
+    return static_cast<uint8_t*>(own);
 }
 
 uint8_t* UserWorkspace(uint8_t* workspace) {
