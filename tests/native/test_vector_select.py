@@ -330,7 +330,7 @@ FAULTS = [
         (
             A2,
             "ReduceSum(B(float), A(float), B(float), 97); out = GetAccVal<float>()",
-            _REDUCED,
+            ["uninitialized/scalar"],
         ),
         (A2, "Compare(D(uint8_t), B(float), B(float), CMPMODE::LT, 100)", ["parameter/multiple"]),
         (
