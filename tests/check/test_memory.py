@@ -40,6 +40,12 @@ __global__ __vector__ void padding(float* x, float* z, int use) {
     if (use == 4) DataCopy(out[32], Gm(x), 7);
     ub.Store(z, out, use < 3 ? 21 : 33);
 }
+__global__ __vector__ void whole_blocks(float* z, int written) {
+    Ub ub;
+    auto out = ub.Alloc<float>(16);
+    Duplicate(out, 1.0f, written);
+    ub.Store(z, out, 16);
+}
 __global__ __vector__ void one_element_tiles(half* x, half* z) {
     auto tile = Ub().Alloc<half>(16);
     DataCopy(tile, Gm(x), 1);
@@ -130,6 +136,11 @@ def test_the_reserved_ub(size, selects, expected):
 def test_padding_is_reported_only_where_it_matters(use, expected):
     found = faults(build(SOURCE).padding[1], floats(), floats(), use)
     assert [(each.rule, quoted(each.locations[0])[:13]) for each in found] == expected
+
+
+def test_storing_the_rest_of_a_block_is_only_a_warning():
+    assert rules(build(SOURCE).whole_blocks[1], floats(), 9) == ["uninitialized/padding"]
+    assert rules(build(SOURCE).whole_blocks[1], floats(), 8) == ["uninitialized/output"]
 
 
 def test_copies_that_move_nothing():

@@ -33,6 +33,14 @@ __global__ __vector__ void chain() {
 __global__ __mix__(0, 1) void absentee() {
     if (GetBlockIdx() != 2) SyncAll();
 }
+__global__ __vector__ void forgotten_flag(int32_t* flag, int how) {
+    auto x = Ub().Alloc<int32_t>(8);
+    for (int seen = 0; seen == 0;) {
+        if (how == 0) seen = Gm(flag).GetValue(0);
+        if (how == 1) seen = ReadGmByPassDCache(flag);
+        if (how == 2) DataCopy(x, Gm(flag), 8), seen = x.GetValue(0);
+    }
+}
 __global__ __mix__(1, 2) void signals(int sets, int waits, int answers) {
     const bool cube = g_coreType == AIC;
     for (int i = 0; i < (cube ? sets : waits); ++i) {
@@ -136,6 +144,15 @@ def test_a_deadlock_starts_from_the_wait_that_blocks_first():
 def test_a_deadlock_names_the_core_that_never_arrives():
     (found,) = faults(build(SOURCE).absentee[4])
     assert "3 of 4 cores have signalled, but not vector core 2" in found.message
+
+
+def test_a_barrier_needs_a_core_for_every_block():
+    assert rules(build(SOURCE).absentee[80]) == ["deadlock/too-many-blocks"]
+
+
+@pytest.mark.parametrize("how", [0, 1, 2], ids=["GetValue", "bypass", "DataCopy"])
+def test_a_spin_wait_that_nothing_ends_is_a_deadlock(how):
+    assert rules(build(SOURCE).forgotten_flag[2], np.zeros(8, np.int32), how) == ["deadlock/spin"]
 
 
 @pytest.mark.parametrize(

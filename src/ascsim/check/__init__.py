@@ -11,6 +11,9 @@ from ascsim.launch.trace import Trace
 
 
 def _ordering(trace: Trace) -> Iterator[Finding]:
+    if crowded := list(sync.oversubscription(trace)):
+        yield from crowded
+        return
     replayed = replay(trace)
     if len(replayed.stuck):  # whatever else is out of order may follow from this
         yield from sync.deadlocks(trace, replayed)

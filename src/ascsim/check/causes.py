@@ -20,6 +20,7 @@ _CONSEQUENCES = (
     _Consequence("uninitialized", f"{_LOSE_DATA} race/cross-core memory/gm-overrun"),
     _Consequence("uninitialized/unwritten", "out-of-bounds"),
     _Consequence("race", "out-of-bounds queue-misuse", same_line=True),
+    _Consequence("deadlock/cross-core", "deadlock/too-many-blocks deadlock/flag"),
     _Consequence("cache/stale", "race", same_line=True),
     _Consequence("queue/not-freed", "queue-misuse"),
     _Consequence("memory/gm-overread", "memory/gm-overrun", same_line=True),

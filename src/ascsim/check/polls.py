@@ -17,13 +17,15 @@ from ascsim.report.source import source_lines
 _NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 _LOADS = re.compile(r"[\w>]\s*\((?!\))|\w\s*\[|[!=<>&|(]\s*\*")  # a call, an index or a `*`
 _EXIT = re.compile(r"\bif\s*(\([^;{}]*\))\s*(?:{[^{}]*?)?\b(?:break|return)\b")
+_BEFORE_BODY = re.compile(r"[\w\s]*(?={)")
 _CLOSER = {"(": ")", "{": "}"}
 _STEPS_TO_SCALAR = 4  # a copy, perhaps a little arithmetic, and then the scalar load
 
 
 def _past(code: str, start: int) -> int:
     """Where the bracket or the simple statement at `start` ends."""
-    start += len(code[start:]) - len(code[start:].lstrip())
+    while code[start : start + 1].isspace():
+        start += 1
     if (opener := code[start : start + 1]) not in _CLOSER:
         return code.find(";", start) + 1 or len(code)
     depth = 0
@@ -72,8 +74,9 @@ def _in_waiting_loop(location: Location) -> bool:
     loops = list(_waiting_loops(code))
     called = {name for a, b in loops for name in re.findall(r"(\w+)\s*[<(]", code[a:b])}
     for name in called - {"if", "for", "while", "switch", "constexpr"}:
-        for function in re.finditer(rf"\b{name}\s*\([^;{{}}]*\)[\w\s]*(?={{)", code):
-            loops.append((function.start(), _past(code, function.end())))
+        for function in re.finditer(rf"\b{name}\s*(?=\()", code):
+            if head := _BEFORE_BODY.match(code, _past(code, function.end())):
+                loops.append((function.start(), _past(code, head.end())))
     return any(holds(*loop) for loop in loops)
 
 

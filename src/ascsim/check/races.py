@@ -43,7 +43,7 @@ def _between_cores(trace: Trace, found: Conflicts) -> NDArray[np.bool_]:
 
 
 def _polls(trace: Trace, found: Conflicts) -> set[int]:
-    involved = found.later[_between_cores(trace, found)]
+    involved = np.stack([found.later, found.earlier])[:, _between_cores(trace, found)].ravel()
     mode, memory = (trace.accesses[name][involved] for name in ("mode", "memory"))
     reads = trace.owners[involved[(mode == Mode.READ) & (memory == Memory.GM)]]
     firsts = (int(reads[position]) for position, _ in by_site(trace, reads))
@@ -104,16 +104,18 @@ def _shared_lines(trace: Trace, order: Ints, polls: set[int]) -> Iterator[Findin
     stores &= accesses["memory"] == Memory.GM
     if len(np.unique(trace.records["core"][trace.owners[stores]])) < 2:
         return
-    cleans = having(trace, "cache", Cache.CLEANS)[trace.owners]
+    cleaning = having(trace, "cache", Cache.CLEANS)
     polling = np.isin(trace.records["site"][trace.owners], list(polls))
-    wanted = _in_written_memory(trace, stores | cleans | polling)
+    wanted = _in_written_memory(trace, stores | cleaning[trace.owners] | polling)
     found = conflicts(trace, order, wanted, polls, CACHE_LINE)
     chosen = _between_cores(trace, found) & stores[found.earlier] & stores[found.later]
     found = Conflicts(*(column[chosen] for column in found))
     for first, count in _causes(trace, found, np.zeros_like(found.later)):
         earlier, later = found.earlier[first], found.later[first]
         if not shared_bytes(accesses[[earlier, later]])[1]:  # else it is an ordinary race
-            yield _describe(trace, "cache/shared-line", earlier, later, count)
+            matters = cleaning.any() or int(accesses["space"][later]) in trace.outputs
+            rule = "cache/shared-line" if matters else "cache/shared-scratch"
+            yield _describe(trace, rule, earlier, later, count)
 
 
 def races(trace: Trace, order: Ints) -> Iterator[Finding]:

@@ -121,6 +121,17 @@ def flags(trace: Trace, replay: Replay) -> Iterator[Finding]:
         yield from _pairs(trace, "sync/event-id-clash", later[clash], earlier[clash])
 
 
+def oversubscription(trace: Trace) -> Iterator[Finding]:
+    groups = len({core.group for core in trace.cores})
+    if trace.block_dim > groups:
+        signals = trace.where("CrossCoreSetFlag", "SyncAllArrive")
+        for record in signals[trace.records["args"][signals, 0] <= 0][:1]:  # those for all cores
+            facts = {"blocks": trace.block_dim, "most": groups, "soc": trace.chip.name}
+            yield finding_at(
+                trace, record, "deadlock/too-many-blocks", 1, [trace.location], **facts
+            )
+
+
 def cross_core(trace: Trace) -> Iterator[Finding]:
     records, sets = trace.records, trace.where("CrossCoreSetFlag")
     if not trace.signals:

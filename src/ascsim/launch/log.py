@@ -69,6 +69,7 @@ class ProcessLog:
         self._sites: list[Site] = []
         self._columns: dict[bytes, bytes] = {}
         self._allocations: dict[int, int] = {}
+        self._last_users: dict[int, Trace] = {}  # by allocation
         self._positions: dict[tuple[str, int], int] = {}
         # What follows the last newline was cut short.
         for line in os.fsdecode(path.read_bytes()).split("\n")[:-1]:
@@ -91,6 +92,15 @@ class ProcessLog:
 
     def _on_allocation(self, event: Event) -> None:
         self._allocations[event["id"]] = event["bytes"]
+        if event["id"] in self._last_users:
+            self._on_taken(event)
+        self._last_users[event["id"]] = self.traces[-1]
+        if event["shared"]:
+            self._on_taken(event)
+
+    def _on_taken(self, event: Event) -> None:
+        if user := self._last_users.get(event["id"]):
+            user.outputs.add(event["id"])
 
     def _on_copy(self, event: Event) -> None:
         place = self._sites[event["site"]].location

@@ -48,6 +48,7 @@ class Trace:
     allocations: Mapping[int, int] = field(default_factory=dict)  # GM bytes, by an access's space
     faults: list[Finding] = field(default_factory=list)  # what the runtime noticed as it ran
     completed: bool = False
+    outputs: set[int] = field(default_factory=set)  # allocations that are used after it
 
     @functools.cached_property
     def instructions(self) -> list[Instruction | None]:

@@ -53,7 +53,9 @@ bool InGlobal(const View& view, Span span, Use use, Access& access) {
     }
     if (allocation->describedIn != LaunchNumber()) {
         allocation->describedIn = LaunchNumber();
-        Log("allocation", {{"id", allocation->id}, {"bytes", allocation->bytes}});
+        Log("allocation", {{"id", allocation->id},
+                           {"bytes", allocation->bytes},
+                           {"shared", allocation->origin != Allocation::Origin::kDevice}});
     }
     access.space = allocation->id;
     access.offset = view.data - allocation->data;

@@ -229,6 +229,7 @@ bool CopyGlobal(void* to, const void* from, size_t bytes) {
     if (!HostMayTouch(to, bytes, "writes", target)) return false;
     if (!HostMayTouch(from, bytes, "reads", source)) return false;
     const int64_t start = source ? static_cast<const uint8_t*>(from) - source->data : 0;
+    if (source) Log("taken", {{"id", source->id}});
     const bool partly = source && (source->shadow || source->untouched);
     if (partly && target && target->origin == Origin::kDevice) {
         uint8_t* shadow = ShadowOf(*target) + (static_cast<uint8_t*>(to) - target->data);

@@ -10,6 +10,7 @@
 #include "core/rewrites.h"
 #include "core/session.h"
 #include "core/shadow.h"
+#include "core/spin.h"
 #include "core/timing_only.h"
 #include "core/trace.h"
 
@@ -35,6 +36,7 @@ struct LastAtomicCopy {
 
 void CheckBlockEnd() {
     SettleRewrites();
+    NoteProgress();
     if (!State<AtomicMode>().combine) return;
     ReportAt(State<LastAtomicCopy>().site.value_or(SiteId()), "sync/atomic-left-on");
 }
@@ -45,6 +47,7 @@ Issued Issue(const Opcode& op, Views writes, Views reads, const Detail& detail) 
     Spend(kInstructionTurns);
 
     FlushScalarRuns();
+    NoteInstruction(op, writes, reads);
 
     static std::vector<Access> accesses;
     accesses.clear();

@@ -10,6 +10,7 @@
 #include "core/memory.h"
 #include "core/session.h"
 #include "core/shadow.h"
+#include "core/spin.h"
 #include "core/timing_only.h"
 #include "core/trace.h"
 
@@ -109,6 +110,7 @@ void* Nowhere(const View& view) {
 
 void* Touch(const View& view, Mode mode) {
     if (!open) SettleShadow();
+    NoteScalar(view, mode);
     Run* run = Find(view, mode);
     if (!run) run = Start(view, mode);
     if (!run) return Nowhere(view);
@@ -193,6 +195,7 @@ void FlushScalarRuns() {
 
 void DropScalarRuns() {
     SettleShadow();
+    NoteProgress();
     open = referenced = 0;
     std::fill_n(lent, std::size(lent), nullptr);
 }

@@ -154,6 +154,16 @@ void ReportUse(const Origin& origin, uint32_t use, const char* rule, int64_t byt
     }
 }
 
+// Whether each stretch of `mark` is only the rest of a block that starts with good data.
+bool OnlyPads(const uint8_t* shadow, int64_t bytes, uint8_t mark) {
+    int64_t stretch = kBlockBytes;
+    for (int64_t i = 0; i < bytes; ++i) {
+        stretch = shadow[i] ? stretch + 1 : 0;
+        if (shadow[i] == mark && stretch >= kBlockBytes) return false;
+    }
+    return true;
+}
+
 void Clear(const View& write) {
     if (uint8_t* shadow = ShadowIfAny(write)) {
         ForEachRun(write, [&](int64_t at, int64_t bytes) { std::memset(shadow + at, 0, bytes); });
@@ -245,7 +255,9 @@ void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes) {
         const int64_t first = std::find(shadow, shadow + bytes, mark) - allocation.shadow;
         if (const Origin& origin = origins[mark]; mark != kFresh) {
             const uint32_t use = origin.stored == kNoSite ? origin.read : origin.stored;
-            ReportUse(origin, use, "uninitialized/output", counts[mark], first);
+            const bool pads = origin.read == origin.stored && OnlyPads(shadow, bytes, mark);
+            const char* rule = pads ? "uninitialized/padding" : "uninitialized/output";
+            ReportUse(origin, use, rule, counts[mark], first);
             continue;
         }
         const auto store = lastStores.find(allocation.id);
