@@ -29,7 +29,7 @@ private:
 }};
 extern "C" __global__ __mix__(1, 2) void op(__gm__ uint8_t* x) {{ Op().Process(); }}
 """
-ROWS = "p.repeatTimes = n; p.srcStride = {}; for (int i : rows) LoadData(l0a[i], l1[i], p);"
+ROWS = "p.repeatTimes = n; p.srcStride = {}; while (++i < m) LoadData(l0a[i], l1[i], p);"
 
 PAIRS = [
     ("l1-to-gm", "DataCopy(gm[16], l1, 256);", "DataCopy(gm[16], ub, 256);"),

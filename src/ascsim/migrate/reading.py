@@ -36,7 +36,7 @@ _REMOVED_FROM_HCCL = (
 )
 _SPARSE = ("LoadDataWithSparse", "MmadWithSparse", "SetSparseIndex", "SparseMatmulType")
 _LOADS = ("LoadData", "LoadDataWithTranspose")
-_LOOPS = ("for_statement", "while_statement")
+_LOOPS = ("for_statement", "for_range_loop", "while_statement")
 _COLLECTIVES = {  # what asks for the AI CPU, and what shows that the CCU has its branch
     "migration/aicpu-eager": (r"\w*HCCL_SERVER_(TYPE_)?AICPU", r"\w*HCCL_SERVER_TYPE_CCU"),
     "migration/aicpu-graph": ('"aicpu kfc server"', '"ccu server"'),
