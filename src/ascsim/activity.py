@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ascsim.chips import Memory
+from ascsim.chips import Chip, Memory
 from ascsim.isa.records import PIPES, DType, Kind, Mode, Pipe
 from ascsim.timing import Timeline
 
@@ -31,6 +31,11 @@ def element_bytes(dtype: DType) -> int:
     return named.get(dtype) or next(
         (bits // 8 for bits in (16, 32, 64) if str(bits) in dtype.name), 1
     )
+
+
+def cube_peak_flops(chip: Chip, dtype: DType) -> float:
+    rates = _CUBE_RATES | {DType.float: _FLOAT_RATE[chip.arch.number]}
+    return chip.cube_cores * 2 * rates.get(dtype, _EIGHT_BIT_RATE) * chip.mhz * 1e6
 
 
 @dataclass(frozen=True)
@@ -103,8 +108,7 @@ class Activity:
         dtype = DType(int(np.bincount(self.trace.records["dtype"], flops).argmax()))
         if not uses_cube:
             return chip.vector_cores * _REPEAT_BYTES / element_bytes(dtype) * chip.mhz * 1e6
-        rates = _CUBE_RATES | {DType.float: _FLOAT_RATE[chip.arch.number]}
-        return chip.cube_cores * 2 * rates.get(dtype, _EIGHT_BIT_RATE) * chip.mhz * 1e6
+        return cube_peak_flops(chip, dtype)
 
     @property
     def flops(self) -> float:

@@ -1,1 +1,6 @@
-"""Bundled operators."""
+"""Bundled operators. Each returns its result and the `Launch` that computed it."""
+
+from ascsim.ops.conv import conv2d_maxpool
+from ascsim.ops.matrix import matmul, transpose
+
+__all__ = ["conv2d_maxpool", "matmul", "transpose"]

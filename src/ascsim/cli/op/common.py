@@ -16,6 +16,9 @@ from ascsim.cli.common import RunOptions
 
 DTypeName = Annotated[str, typer.Option(metavar="TYPE", help="Such as fp16, bf16, fp32 or int32.")]
 
+# Relative, for sums that are taken in float32 and rounded once.
+TOLERANCES = {"float32": 1e-5, "float16": 1e-3, "bfloat16": 8e-3}
+
 _SHORT_NAMES = {
     "fp16": np.float16,
     "half": np.float16,

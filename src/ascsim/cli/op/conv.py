@@ -1,0 +1,76 @@
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from numpy.typing import NDArray
+
+from ascsim.analysis import Outcome
+from ascsim.chips import find_chip
+from ascsim.cli.common import RunOptions, finish, grouped
+from ascsim.cli.op.common import TOLERANCES, compared, generated, load_options
+from ascsim.cli.plan import conv as shared
+from ascsim.findings import merge
+from ascsim.ops import conv
+from ascsim.ops.utilisation import mfu
+from ascsim.plan.conv import ConvShape, plan_conv
+
+
+def _expected(x: NDArray[Any], w: NDArray[Any], bias: NDArray[Any], s: ConvShape) -> NDArray[Any]:
+    """One product for each position of the filter, in float64."""
+    height, width = s.out_height * s.pool, s.out_width * s.pool
+    out = np.empty((s.batch, s.out_channels, s.out_height, s.out_width))
+    for image, pooled in zip(x, out, strict=True):
+        sums = np.zeros((s.out_channels, height, width)) + bias[:, None, None]
+        for i, j in np.ndindex(s.filter, s.filter):
+            shifted = image[:, i : i + height, j : j + width].astype(np.float64)
+            sums += np.tensordot(w[:, :, i, j].astype(np.float64), shifted, 1)
+        pooled[...] = sums.reshape(-1, s.out_height, s.pool, s.out_width, s.pool).max((2, 4))
+    return out
+
+
+def conv2d_maxpool(
+    options: RunOptions,
+    batch: shared.Batch = 1,
+    in_channels: shared.InChannels = 256,
+    out_channels: shared.OutChannels = 256,
+    height: shared.Height = 224,
+    width: shared.Width = 224,
+    size: shared.Filter = 3,
+    pool: shared.Pool = 2,
+    dtype: shared.FloatName = "fp16",
+    baseline: Annotated[
+        bool, typer.Option("--baseline", help="Compare with convolving and pooling separately.")
+    ] = False,
+) -> None:
+    """Convolve, add a bias and pool, in one launch."""
+
+    def work() -> Outcome:
+        s = ConvShape(batch, in_channels, out_channels, height, width, size, pool)
+        if baseline and pool == 1:
+            raise ValueError("--baseline needs --pool 2: without pooling there is nothing to fuse")
+        shapes = (batch, in_channels, height, width), (out_channels, in_channels, size, size)
+        x, w, bias = generated(shared.conv_dtype(dtype), *shapes, (out_channels,))
+        print(shared.summary(plan_conv(find_chip(options.soc), s, x.itemsize)))
+        out, launch = conv.conv2d_maxpool(x, w, bias, pool, **load_options(options))
+        print(f"predicted: {launch.task_us:.1f} us, MFU {mfu(s.flops, x.dtype, launch):.1%}")
+        expected = out if launch.timing_only else _expected(x, w, bias, s)
+        outcome = compared(launch, out, expected, TOLERANCES[x.dtype.name])
+        if baseline:
+            unfused, launches = conv.conv2d_then_maxpool(x, w, bias, **load_options(options))
+            first, second = (each.task_us for each in launches)
+            print(
+                f"unfused, predicted: {first:.1f} + {second:.1f} us, "
+                f"MFU {mfu(s.flops, x.dtype, *launches):.1%}; "
+                f"fusing is {(first + second) / launch.task_us:.2f} times as fast"
+            )
+            verdict = compared(launches[1], unfused, expected, TOLERANCES[x.dtype.name])
+            outcome.exit_code = outcome.exit_code or verdict.exit_code
+            outcome.launches += launches
+            outcome.findings = merge([f for each in outcome.launches for f in each.findings])
+        return outcome
+
+    finish(options, work)
+
+
+def register(app: typer.Typer) -> None:
+    app.command("conv2d_maxpool")(grouped(conv2d_maxpool))

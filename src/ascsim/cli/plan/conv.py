@@ -1,0 +1,64 @@
+import dataclasses
+import textwrap
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from ascsim.chips import find_chip
+from ascsim.cli.common import JsonFile, Soc
+from ascsim.cli.op.common import parse_dtype
+from ascsim.ops.conv import DTYPES
+from ascsim.plan.conv import ConvPlan, ConvShape, plan_conv
+from ascsim.report.json_file import write_json
+
+Batch = Annotated[int, typer.Option(help="Images.")]
+InChannels = Annotated[int, typer.Option(help="A multiple of 16.")]
+OutChannels = Annotated[int, typer.Option(help="A multiple of 16.")]
+Height = Annotated[int, typer.Option(help="Of the image.")]
+Width = Annotated[int, typer.Option(help="Of the image.")]
+Filter = Annotated[int, typer.Option("--filter", help="The side of the square filter.")]
+Pool = Annotated[int, typer.Option("--pool", "--pool-size", help="1 or 2.")]
+FloatName = Annotated[str, typer.Option(metavar="TYPE", help="fp16 or fp32.")]
+
+
+def conv_dtype(name: str) -> np.dtype[Any]:
+    dtype = parse_dtype(name)
+    if dtype.name not in DTYPES:
+        raise ValueError(f"dtype is {name}; it must be fp16 or fp32")
+    return dtype
+
+
+def summary(plan: ConvPlan) -> str:
+    t = plan.tiling
+    return f"{t.blocking}; tiles of {t.tile_height} x {t.tile_width} on {plan.cores} cube cores"
+
+
+def conv(
+    batch: Batch = 1,
+    in_channels: InChannels = 256,
+    out_channels: OutChannels = 256,
+    height: Height = 224,
+    width: Width = 224,
+    size: Filter = 3,
+    pool: Pool = 2,
+    dtype: FloatName = "fp16",
+    soc: Soc = None,
+    json: JsonFile = None,
+) -> None:
+    """Tile the fused convolution and max pool."""
+    try:
+        chip = find_chip(soc)
+        shape = ConvShape(batch, in_channels, out_channels, height, width, size, pool)
+        plan = plan_conv(chip, shape, conv_dtype(dtype).itemsize)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    print(f"{chip.name}: {summary(plan)}")
+    for reason in plan.reasons:
+        print(textwrap.fill(reason, 100, initial_indent="- ", subsequent_indent="  "))
+    if json:
+        write_json(json, {"version": 1, "soc": chip.name, **dataclasses.asdict(plan)})
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(conv)

@@ -1,0 +1,51 @@
+"""Transpose and matrix product."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ascsim.analysis import Launch
+from ascsim.chips import find_chip
+from ascsim.ops.bundled import bundled
+from ascsim.ops.operands import Array, as_struct, operand
+from ascsim.plan.matmul import plan_matmul
+from ascsim.plan.transpose import plan_transpose
+from ascsim.program import cpp_type
+
+
+def transpose(x: Array, *, soc: str | None = None, **options: Any) -> tuple[Array, Launch]:
+    """`x.T` of a float16 or float32 matrix. `options` are those of `ascsim.load`."""
+    x = operand("x", x, ("M", "N"), ("float16", "float32"))
+    rows, columns = x.shape
+    plan = plan_transpose(find_chip(soc), rows, columns, x.itemsize)
+    out = np.zeros((columns, rows), x.dtype)
+    kernel = bundled("transpose", {"ELEM": cpp_type(x.dtype)}, soc=soc, **options).transpose
+    return out, kernel[plan.cores](x, out, as_struct(plan.tiling))
+
+
+def matmul(
+    a: Array,
+    b: Array,
+    *,
+    out_dtype: DTypeLike | None = None,
+    soc: str | None = None,
+    **options: Any,
+) -> tuple[Array, Launch]:
+    """`a @ b` of float16, bfloat16 or float32 matrices. `options` are those of `ascsim.load`.
+
+    It is summed in float32, and rounded once to the factors' type unless `out_dtype` is float32.
+    """
+    a = operand("a", a, ("M", "K"), ("float16", "bfloat16", "float32"))
+    b = operand("b", b, ("K", "N"), (a.dtype.name,))
+    (m, k), n = a.shape, b.shape[1]
+    if len(b) != k:
+        raise ValueError(f"a has {k} columns and b has {len(b)} rows; both are K, and must match")
+    result = a.dtype if out_dtype is None else np.dtype(out_dtype)
+    if result not in (a.dtype, np.float32):
+        raise ValueError(f"out_dtype is {result}; it must be float32 or the dtype of a")
+    plan = plan_matmul(find_chip(soc), m, k, n, a.itemsize)
+    c = np.zeros((m, n), result)
+    types = {"ELEM": cpp_type(a.dtype), "RESULT": cpp_type(result)}
+    kernel = bundled("matmul", types, soc=soc, **options).blocked_matmul
+    return c, kernel[plan.cores](a, b, c, as_struct(plan.tiling))

@@ -1,0 +1,1 @@
+"""Tilings, as pure functions of a chip and a shape."""

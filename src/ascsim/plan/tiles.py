@@ -1,0 +1,48 @@
+"""The arithmetic of tiles, as the headers in `ops/kernels` do it. Sizes count elements."""
+
+BLOCK_BYTES = 32
+FRACTAL = 16
+UB_BUFFER_BYTES = 40 * 1024  # each of the four in UbQueues
+_MOST_GAP_BYTES = 2**32 - 1
+
+
+def count_of(size: int, unit: int) -> int:
+    return -(-size // unit)
+
+
+def padded(size: int, unit: int) -> int:
+    return count_of(size, unit) * unit
+
+
+def odd_pitch(size: int, unit: int) -> int:
+    return (count_of(size, unit) | 1) * unit
+
+
+def evened(size: int, most: int, unit: int = 1) -> int:
+    """The least multiple of `unit` that covers `size` in as few pieces as `most` does."""
+    return padded(count_of(size, count_of(size, most // unit * unit)), unit)
+
+
+def even_pieces(size: int, most: int, unit: int) -> list[int]:
+    """Every result of `evened` up to `most`, largest first."""
+    limits = range(unit, min(most, padded(size, unit)) + 1, unit)
+    return sorted({evened(size, limit, unit) for limit in limits}, reverse=True)
+
+
+def transpose_fits(rows: int, columns: int, itemsize: int) -> bool:
+    """Whether a tile fits one buffer of UB, both before and after it is transposed."""
+    c0 = BLOCK_BYTES // itemsize
+    before = padded(rows, FRACTAL) * odd_pitch(columns, c0)
+    after = padded(columns, c0) * odd_pitch(rows, FRACTAL)
+    return max(before, after) * itemsize <= UB_BUFFER_BYTES
+
+
+def check_extents(**extents: int) -> None:
+    for name, extent in extents.items():
+        if extent < 1:
+            raise ValueError(f"{name} is {extent}; every extent must be at least 1")
+
+
+def check_pitch(name: str, elements: int, itemsize: int) -> None:
+    if elements * itemsize > _MOST_GAP_BYTES:
+        raise ValueError(f"{name} takes {elements * itemsize} B; a copy steps by less than 4 GiB")
