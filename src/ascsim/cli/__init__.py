@@ -20,8 +20,11 @@ def _show_version(wanted: bool) -> None:
 
 
 def register_modules(app: typer.Typer, package: str) -> None:
-    for found in pkgutil.iter_modules(sys.modules[package].__path__):
-        module = importlib.import_module(f"{package}.{found.name}")
+    """Imports are most of a short run, so a command that has a module of its name loads alone."""
+    names = [found.name for found in pkgutil.iter_modules(sys.modules[package].__path__)]
+    wanted = sys.argv[package.count(".") :][:1]
+    for name in [name for name in names if [name] == wanted] or names:
+        module = importlib.import_module(f"{package}.{name}")
         if hasattr(module, "register"):
             module.register(app)
 
