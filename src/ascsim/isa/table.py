@@ -27,7 +27,7 @@ class Flow(IntEnum):
 
     EACH = 0  # in order and in proportion: a copy, a map, a reduction by groups, a broadcast
     OWN = auto()  # the destination starts out initialised, and the instruction marks the rest
-    KEEP = auto()  # the destination keeps its marks, and the instruction changes them
+    KEEP = auto()  # only the instruction looks at the marks of its destination, or changes them
 
 
 class Cache(IntEnum):

@@ -100,6 +100,14 @@ def test_image_to_column_reads_only_the_rows_under_its_taps(row, expected):
     assert rules(kernels(A2).refill[1], whole(2048, np.float16), row) == expected
 
 
+@pytest.mark.parametrize(("skipped", "expected"), [(50, []), (0, ["memory/fractal-overrun"])])
+def test_a_map_wraps_at_the_boundary_and_spare_padding_only_warns(skipped, expected):
+    rows, c = whole((64, 16), np.float16), np.zeros((24, 16), np.float32)
+    eye = raw(np.eye(16, dtype=np.float16))
+    assert rules(kernels(A2).ring[1], rows, eye, raw(c), skipped) == expected
+    np.testing.assert_array_equal(c, np.roll(rows, -skipped, axis=0)[:24])
+
+
 MISUSES = [
     "parameter/no-matrices",
     "parameter/range",

@@ -190,6 +190,9 @@ bool Propagate(const Opcode& op, Views writes, Views reads) {
     std::vector<std::vector<uint8_t>> sources;
     bool tainted = false;
     for (const View& read : reads) {
+        if (op.flow == Flow::kKEEP && writes.begin() != writes.end() &&
+            read.data == writes.begin()->data)
+            continue;
         if (read.Empty() || !IsTainted(read)) continue;
         tainted = true;
         if (op.flow == Flow::kEACH) sources.push_back(Collect(read));

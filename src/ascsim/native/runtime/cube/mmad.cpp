@@ -7,6 +7,7 @@
 #include "ascsim/core/state.h"
 #include "core/session.h"
 #include "core/shadow.h"
+#include "cube/annex.h"
 #include "cube/checks.h"
 #include "cube/factor.h"
 #include "cube/unit_flag.h"
@@ -19,6 +20,19 @@ using AscendC::MmadParams;
 struct Hf32 {
     static constexpr Lifetime kLifetime = Lifetime::kRegister;
     bool enabled = false, tiesToEven = true;
+};
+
+// The parts of L0C that are known to be initialised. Only Mmad writes there, and this saves it
+// from scanning the shadow of the sums at every step along k.
+struct CleanSums {
+    static constexpr Lifetime kLifetime = Lifetime::kBlock;
+    bool rows[kBufferWindow / kSumRowBytes] = {};
+
+    std::pair<bool*, bool*> Of(const View& sums) {
+        bool* first = rows + AddressOf(sums) / kSumRowBytes;
+        const int64_t bytes = (sums.dims[0].extent - 1) * sums.dims[0].stride + sums.run;
+        return {first, first + bytes / kSumRowBytes};
+    }
 };
 
 // The record's `flags` (isa/families/cube.py).
@@ -98,6 +112,11 @@ void MarkSums(const View& sums, std::vector<uint8_t> rows, std::vector<uint8_t> 
     }
 }
 
+void ClearMarks(const View& sums) {
+    uint8_t* shadow = Shadow(sums);
+    ForEachRun(sums, [&](int64_t at, int64_t bytes) { std::memset(shadow + at, 0, bytes); });
+}
+
 // Sums that are added to stop being poison, and must not then pass for written.
 void MarkFreshSums(const View& sums) {
     uint8_t* shadow = Shadow(sums);
@@ -142,13 +161,12 @@ struct Multiplication {
     }
 
     void Follow(const Slabs& a, const Slabs& b, bool tainted) const {
-        if (!Has(kAdds)) {
-            uint8_t* shadow = Shadow(sums);
-            ForEachRun(sums,
-                       [&](int64_t at, int64_t bytes) { std::memset(shadow + at, 0, bytes); });
+        const auto [first, last] = State<CleanSums>().Of(sums);
+        if (std::find(first, last, false) != last) {
+            Has(kAdds) ? MarkFreshSums(sums) : ClearMarks(sums);
+            std::fill(first, last, !Has(kAdds) && !Has(kGemv));
         }
         if (!tainted && !Has(kScaled) && !Has(kSparse)) return;
-        if (tainted && Has(kAdds)) MarkFreshSums(sums);
         std::vector<bool> inA, inB;
         if (IsInteger(left.operand.dtype) && !Has(kSparse))
             inA = NonZeroAlongK(b, n, left.k), inB = NonZeroAlongK(a, m, left.k);
@@ -157,6 +175,11 @@ struct Multiplication {
         if (Has(kSparse)) right.MarkIndices(columns);
         for (int64_t i = 0; i < bias.run; ++i)
             columns[i / 4] = std::max(columns[i / 4], Shadow(bias)[i]);
+        const auto any = [](const auto& marks) {
+            return *std::max_element(marks.begin(), marks.end());
+        };
+        if (!any(rows) && !any(columns)) return;
+        std::fill(first, last, false);
         MarkSums(sums, rows, columns);
     }
 };

@@ -14,33 +14,47 @@ using namespace AscendC;
 
 // Matrices of `rows` rows of `width` bytes, with the strides of both sides in bytes.
 struct Layout {
+    static constexpr int64_t kBand = 4;
     int64_t count, rows, width, element;
     int64_t srcMatrix, srcRow, srcElement;
     int64_t c0, dstMatrix, dstRow, dstColumn;  // a row is cut into pieces of c0 bytes
 
     void Move(uint8_t* to, const uint8_t* from) const {
         for (int64_t matrix = 0; matrix < count; ++matrix) {
-            for (int64_t row = 0; row < rows; ++row) {
-                MoveRow(to + matrix * dstMatrix + row * dstRow,
-                        from + matrix * srcMatrix + row * srcRow);
+            for (int64_t row = 0; row < rows; row += kBand) {
+                MoveBand(to + matrix * dstMatrix + row * dstRow,
+                         from + matrix * srcMatrix + row * srcRow, std::min(kBand, rows - row));
             }
             if (const int64_t filler = c0 < kBlockBytes ? -rows * c0 & (kBlockBytes - 1) : 0)
                 std::memset(to + matrix * dstMatrix + rows * c0, 0, filler);
         }
     }
 
-    void MoveRow(uint8_t* to, const uint8_t* from) const {
-        int64_t at = 0;
-        if (srcElement == element) {
-            for (const int64_t step = dstColumn, end = width; at + kBlockBytes <= end;
-                 at += kBlockBytes, to += step) {
-                std::memcpy(to, from + at, kBlockBytes);
+    // Both sides have strides that defeat the host's cache, so rows go in bands, fetched ahead.
+    void MoveBand(uint8_t* to, const uint8_t* from, int64_t height) const {
+        const int64_t whole = srcElement == element ? width / kBlockBytes : 0;
+        const int64_t toRow = dstRow, fromRow = srcRow, step = dstColumn;
+        for (int64_t piece = 0; piece < whole; ++piece) {
+            for (int64_t row = 0; row < height; ++row) {
+                const uint8_t* source = from + row * fromRow + piece * kBlockBytes;
+                __builtin_prefetch(source + 2 * kBand * fromRow, 0, 2);
+                std::memcpy(to + piece * step + row * toRow, source, kBlockBytes);
             }
         }
+        for (int64_t row = 0; whole * kBlockBytes < width && row < height; ++row)
+            MoveElements(to + whole * step + row * toRow, from + row * fromRow,
+                         whole * kBlockBytes);
+    }
+
+    // The rest of a row, from byte `at`.
+    void MoveElements(uint8_t* to, const uint8_t* from, int64_t at) const {
         for (; at < width; at += c0, to += dstColumn) {
             std::memset(to, 0, c0);
-            for (int64_t i = at; i < std::min(at + c0, width); i += element)
-                std::memcpy(to + i - at, from + i / element * srcElement, element);
+            const uint8_t* source = from + at / element * srcElement;
+            for (int64_t i = 0; i < std::min(c0, width - at); i += element, source += srcElement) {
+                element == 2 ? std::memcpy(to + i, source, 2)
+                             : std::memcpy(to + i, source, element);
+            }
         }
     }
 
