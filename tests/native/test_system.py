@@ -165,6 +165,12 @@ __global__ __vector__ void atomics(uint32_t* cells, uint32_t* before) {
     AtomicExch(cells + 5, 9);
 }
 
+__global__ __vector__ void counted(uint32_t* cells) {
+    AtomicAdd(cells, 1);
+    PipeBarrier<PIPE_ALL>();
+    Ub().Load(cells, 8);
+}
+
 __global__ __vector__ void control(float* y, int64_t* seen) {
     const auto local = Ub().Load(y, 8);
     SetCtrlSpr<48, 48>(1);
@@ -339,6 +345,11 @@ def test_scalar_atomics():
     assert cells.tolist() == [85, 7, 3, 77, 5, 9]
     assert sorted(before) == list(range(5, 85, 10))
     assert set(rules(build(SOURCE).atomics[1], cells, before)) == {"unsupported/architecture"}
+
+
+def test_reading_a_counter_that_others_update_is_only_a_warning():
+    found = faults(build(SOURCE, A5).counted[3], np.zeros(8, np.uint32))
+    assert {(each.rule, each.severity) for each in found} == {("race/atomic-read", "warning")}
 
 
 def test_the_control_register():

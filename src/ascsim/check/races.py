@@ -24,6 +24,7 @@ _RULES = (
     "cache/unflushed",
     "cache/own-copy",
     "race/same-value",
+    "race/atomic-read",
     "race/cross-core",
     "race/same-pipe",
     "race/cross-pipe",
@@ -56,10 +57,20 @@ def _classify(trace: Trace, found: Conflicts) -> Ints:
     modes = trace.accesses["mode"]
     both_write = (modes[found.earlier] == Mode.WRITE) & (modes[found.later] == Mode.WRITE)
     in_gm = trace.accesses["memory"][found.later] == Memory.GM
+    # A read of what a scalar atomic updates sees a whole value, before the update or after it.
+    samples = np.zeros_like(in_gm)
+    for update, record, read in (
+        (found.earlier, earlier, found.later),
+        (found.later, later, found.earlier),
+    ):
+        samples |= (
+            (modes[update] == Mode.ATOMIC) & (record["pipe"] == Pipe.S) & (modes[read] == Mode.READ)
+        )
     tests = [
         found.verdict == hb.UNFLUSHED,
         found.verdict == hb.OWN_UNFLUSHED,
         both_write & in_gm & (later["restates"] != 0),
+        samples & (earlier["core"] != later["core"]),
         earlier["core"] != later["core"],
         earlier["pipe"] == later["pipe"],
     ]
