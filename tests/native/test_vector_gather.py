@@ -247,7 +247,7 @@ FAULTS = [
         (
             A2,
             "Duplicate(B(uint32_t), 16384, 1); Gather(C(float), A(float), B(uint32_t), 0, 16)",
-            ["memory/tensor-overrun"],
+            ["memory/tensor-overread"],
         ),
         (A2, "Gather(D(float), B(float), A(uint32_t), 0, 97)", ["uninitialized/offset"]),
         (A2, "Gather(D(float), D(float), B(uint32_t), 0, 16)", ["parameter/overlap"]),

@@ -13,6 +13,7 @@ _CMAKE = Path(__file__).with_name("cmake")
 # Projects link these by name. Each is a linker script that brings in our one library.
 _LIBRARIES = (
     "acl_rt",
+    "ascendalog",
     "ascendcl",
     "graph_base",
     "nnopbase",
