@@ -133,7 +133,7 @@ def test_any_trace_ends_on_every_chip_with_its_pipes_in_order(seed, soc):
 def test_compiled_and_plain_loops_agree(monkeypatch):
     sketches = [random_sketch(seed, "910B4") for seed in range(12)]
     with monkeypatch.context() as patch:
-        for loop in (schedule.replay, hazards._depend):
+        for loop in (schedule._run, hazards._depend):
             patch.setattr(loop, "sized", lambda _, loop=loop: loop._plain)
         plain = [sketch.timed(cold=True).end for sketch in sketches]
     monkeypatch.setattr(accelerate, "SMALL", 0)

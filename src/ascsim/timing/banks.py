@@ -14,6 +14,7 @@ from ascsim.timing.parameters import Parameters
 BLOCK = 32
 MOST_OPERANDS = 4
 _BLOCKS_PER_REPEAT = 8
+_MOST_BLOCKS = 16  # in a repeat of a transpose
 _SAMPLED = 16  # repeats; the pattern of groups recurs after that many
 _PORTS = 16  # blocks that UB can serve in a cycle, on both architectures
 _ABSENT = -1
@@ -49,10 +50,10 @@ def _addresses(operands: NDArray[Any], repeats: Ints, present: NDArray[np.bool_]
     total = per_run * each(product(flat) // np.maximum(1, flat["run"]))
     count = repeats.reshape(-1, 1, 1, 1)
     per_repeat = -(-total // count)
-    repeat, block = np.arange(_SAMPLED).reshape(-1, 1, 1), np.arange(_BLOCKS_PER_REPEAT)
+    repeat, block = np.arange(_SAMPLED).reshape(-1, 1, 1), np.arange(_MOST_BLOCKS)
     serial = repeat * per_repeat + block
     # What takes more blocks than a repeat has is a table, whose order the trace does not show.
-    used = each(present).astype(bool) & (per_repeat <= _BLOCKS_PER_REPEAT)
+    used = each(present).astype(bool) & (per_repeat <= _MOST_BLOCKS)
     used = used & (block < per_repeat) & (serial < total)
     rest, within = np.divmod(serial, per_run)
     address = each(flat["offset"]) + within * BLOCK
@@ -64,7 +65,7 @@ def _addresses(operands: NDArray[Any], repeats: Ints, present: NDArray[np.bool_]
         lanes = masks[:, : _BLOCKS_PER_REPEAT * BLOCK // size]
         selected = lanes.reshape(len(flat), _BLOCKS_PER_REPEAT, -1).any(axis=2)
         selected |= (flat["masked"] != size)[:, None]
-        used &= selected.reshape(len(operands), 1, -1, _BLOCKS_PER_REPEAT)
+        used[..., :_BLOCKS_PER_REPEAT] &= selected.reshape(len(operands), 1, -1, _BLOCKS_PER_REPEAT)
     return np.where(used, address // BLOCK * BLOCK, _ABSENT)
 
 

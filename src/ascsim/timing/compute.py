@@ -36,10 +36,7 @@ class Costs(NamedTuple):
 
 def _repeat_cycles(trace: Trace, parameters: Parameters, records: NDArray[Any]) -> Floats:
     def column(width: str) -> Floats:
-        def cycles(name: str) -> float:
-            return parameters[name] if name in parameters.table else 1
-
-        return by_site(trace, lambda row: cycles(f"repeat.{row.name}.{width}")).take(
+        return by_site(trace, lambda row: parameters.get(f"repeat.{row.name}.{width}", 1)).take(
             records["site"]
         )
 
@@ -99,17 +96,11 @@ def compute_costs(trace: Trace, parameters: Parameters) -> Costs:
     costs.held[at] = mmad_cycles(parameters, records["dtype"][at], records["args"][at])
     costs.latency[at] = parameters["mmad.latency_cycles"]
 
-    priced = (
-        by_record(trace, lambda row: row.cycles is not None or row.name == "VectorFunction") > 0
-    )
+    priced = by_record(trace, lambda row: row.cycles is not None) > 0
     at = np.flatnonzero((pipes == Pipe.V) & ~priced)
     written = sum_by(trace.owners, stored, count)[at]
     costs.held[at], costs.conflict[at] = _vector(trace, parameters, records[at], written)
     costs.latency[pipes == Pipe.V] = parameters["vector.latency_cycles"]
-
-    # A register function has counted its own cycles (isa/families/register.py).
-    at = trace.where("VectorFunction")
-    costs.held[at], costs.conflict[at] = records["work"][at], 0
 
     for row in {row for row in trace.instructions if row and row.cycles}:
         at = trace.where(row.name)

@@ -30,8 +30,8 @@ def local_copy_cycles(
 ) -> tuple[Floats, Floats]:
     """How long the records `at` hold their pipes, and their latency. `stored` is per access."""
     records = trace.records
-    names = (f"local.{memory.name}" for memory in Memory)
-    rates = np.array([parameters[n if n in parameters.table else "local.other"] for n in names])
+    other = parameters["local.other"]
+    rates = np.array([parameters.get(f"local.{memory.name}", other) for memory in Memory])
     held = sum_by(trace.owners, stored / rates[trace.accesses["memory"]], len(records))
     latency = np.full(len(records), parameters["local.latency_cycles"])
 

@@ -15,12 +15,10 @@ _OTHER_PIPES = (1 << PIPES) - 2
 
 @Loop
 def _depend(
-    record: Ints, core: Ints, pipe: Ints, low: Ints, high: Ints, writes: Ints, drains: Ints
+    accesses: tuple[Ints, ...], recent: Ints, counts: Ints, drained: Ints, drains: Ints
 ) -> None:
     """Has a vector or scalar access drain each pipe that has a conflicting one in flight."""
-    streams = (core.max() + 1) * PIPES
-    recent = np.zeros((streams, _RECENT), np.int64)
-    counts, drained = np.zeros(streams, np.int64), np.zeros(streams, np.int64)
+    record, core, pipe, low, high, writes = accesses
     for new in range(len(record)):
         awaited = PIPES if pipe[new] == _S else _V + 1 if pipe[new] == _V else 0
         for other in range(_V, awaited):
@@ -55,5 +53,10 @@ def drained_pipes(trace: Trace) -> Ints:
         cores = records["core"][owners].astype(np.int64)
         writes = (chosen["mode"] != Mode.READ).astype(np.int64)
         depend = _depend.sized(len(records) + len(at))
-        depend(owners, cores, pipe[at], *bounds(chosen), writes, drains)
+        streams = len(trace.cores) * PIPES
+        recent, (counts, drained) = (
+            np.zeros((streams, _RECENT), np.int64),
+            np.zeros((2, streams), np.int64),
+        )
+        depend((owners, cores, pipe[at], *bounds(chosen), writes), recent, counts, drained, drains)
     return drains

@@ -1,11 +1,12 @@
 """Joins the mechanisms: prices every record, replays them, and sums up."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ascsim.isa.records import PIPES, Kind
 from ascsim.launch.trace import Trace
 from ascsim.timing import scalar
-from ascsim.timing.columns import Floats, Ints, by_record, sum_by
+from ascsim.timing.columns import Floats, Ints, sum_by
 from ascsim.timing.compute import Costs, compute_costs
 from ascsim.timing.cube import unit_flag_leads
 from ascsim.timing.hazards import drained_pipes
@@ -20,25 +21,33 @@ from ascsim.timing.transfers import Transfers, find_transfers
 # Mean absolute error of Task Duration on the published kernels, by architecture (docs/accuracy.md).
 MEAN_ERROR = {2201: 0.1, 3510: 0.1}
 
-_CROSS_CORE = ("CrossCoreSetFlag", "SyncAllArrive", "MatmulSend", "MatmulReply")
 
-
-def _tokens(trace: Trace) -> tuple[Ints, Ints]:
-    """The token of each record, and the number of releases of each token."""
+def _tokens(trace: Trace) -> Ints:
+    """The token of each record, numbered low enough to index a table."""
     kinds = trace.records["kind"]
     synchronises = (kinds == Kind.RELEASE) | (kinds == Kind.ACQUIRE)
-    tokens = trace.records["work"].astype(np.int64) * synchronises
+    tokens: Ints = trace.records["work"].astype(np.int64) * synchronises
     if tokens.max(initial=0) > 2 * len(tokens):
         tokens = np.unique(tokens, return_inverse=True)[1]
-    return tokens, np.bincount(tokens[kinds == Kind.RELEASE], minlength=tokens.max(initial=0) + 1)
+    return tokens
 
 
-def _steps(
-    trace: Trace, parameters: Parameters, costs: Costs, transfers: Transfers, tokens: Ints
-) -> Steps:
+def _crossing(trace: Trace, tokens: Ints) -> NDArray[np.bool_]:
+    """Which records release a token that another core uses."""
+    cores = trace.records["core"]
+    some_user = np.zeros(tokens.max(initial=0) + 1, cores.dtype)
+    some_user[tokens] = cores
+    shared = np.zeros(len(some_user), bool)
+    shared[tokens[some_user[tokens] != cores]] = True
+    crossing: NDArray[np.bool_] = shared[tokens] & (trace.records["kind"] == Kind.RELEASE)
+    return crossing
+
+
+def _steps(trace: Trace, parameters: Parameters, costs: Costs, transfers: Transfers) -> Steps:
     records, mhz = trace.records, trace.chip.mhz
-    kind = records["kind"].astype(np.int64)
+    kind, tokens = records["kind"].astype(np.int64), _tokens(trace)
     kind[transfers.record] = TRANSFER
+    signals = _crossing(trace, tokens)
     tokens[transfers.record] = np.arange(len(transfers.record))
     held = (costs.held + scalar.access_cycles(trace, parameters)) / mhz
     starts = trace.where("BlockStart")
@@ -46,7 +55,6 @@ def _steps(
     _, firsts = np.unique(records["core"][starts], return_index=True)
     held[starts[firsts]] = parameters["launch.startup_us"]
     # A signal to another core travels as far as a read from L2.
-    signals = by_record(trace, lambda row: row.name in _CROSS_CORE)
     latency = costs.latency / mhz + signals * parameters.us("vector_load.latency_ns")
     held[transfers.record] = transfers.port_us
     flags, lead = unit_flag_leads(trace, held)
@@ -76,17 +84,11 @@ def predict(trace: Trace, parameters: Parameters | None = None, cold_l2: bool = 
     count = len(trace.records)
     costs = compute_costs(trace, parameters)
     transfers, bursts = find_transfers(trace, parameters, costs.held)
-    tokens, releases = _tokens(trace)
-    steps = _steps(trace, parameters, costs, transfers, tokens)
+    steps = _steps(trace, parameters, costs, transfers)
     dispatch = dispatch_us(parameters, np.array([core.group for core in trace.cores], np.int64))
-    movers = np.unique(steps.stream[transfers.record])
     cache = make_cache(bursts, parameters, cold_l2)
-    times = Times(np.zeros(count), np.zeros(count), np.zeros(len(transfers.record)))
     runs = 1 if cold_l2 or all_hit(cache) else 2
-    run = replay.sized(runs * (count + int(transfers.pieces.sum()) + cache.steps))
-    for _ in range(runs):
-        memory = idle_memory(parameters)
-        run(steps, releases.copy(), dispatch, transfers, movers, cache, memory, times)
+    times = replay(steps, dispatch, transfers, cache, idle_memory(parameters), runs)
 
     core_end = dispatch.copy()
     np.maximum.at(core_end, trace.records["core"], times.end)

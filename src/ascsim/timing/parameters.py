@@ -43,6 +43,9 @@ class Parameters:
     def __getitem__(self, name: str) -> float:
         return self.table[name].value
 
+    def get(self, name: str, default: float) -> float:
+        return self[name] if name in self.table else default
+
     def us(self, name: str) -> float:
         """A parameter in cycles or nanoseconds, in microseconds."""
         return self[name] / (1000 if name.endswith("_ns") else self.chip.mhz)
@@ -101,7 +104,7 @@ def _check(name: str, value: Any, known: Mapping[str, Parameter]) -> None:
     def among(patterns: tuple[str, ...]) -> bool:
         return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
-    if name not in known and not among(("repeat.*.b16", "repeat.*.b32")):
+    if name not in known and not among(("repeat.*.b16", "repeat.*.b32", "issue.*")):
         close = difflib.get_close_matches(name, known, n=1)
         raise ValueError(
             f"{name} is not a parameter" + (f"; did you mean {close[0]}?" if close else "")

@@ -8,21 +8,14 @@ from ascsim.launch.trace import Trace
 from ascsim.timing.columns import Floats, bounds, by_record, fingerprint, product, sum_by
 from ascsim.timing.parameters import Parameters
 
-_BOOKKEEPING = {
-    **dict.fromkeys(("AllocTensor", "EnQue", "DeQue", "FreeTensor"), "scalar.queue_cycles"),
-    "MatmulStep": "scalar.matmul_step_cycles",
-    "MatmulConstantStep": "scalar.matmul_constant_step_cycles",
-    "MatmulFetch": "scalar.matmul_fetch_cycles",
-}
 _ACCESSES = ("ScalarLoad", "ScalarStore")
+_UNCACHED = ("ScalarAtomic", "ScalarSwap", "BypassLoad", "BypassStore", "CleanDataCache")
 
 
 def issue_cycles(trace: Trace, parameters: Parameters) -> Floats:
     """What the scalar unit does between the record before and each record."""
-    records = trace.records
-    cycles = {name: parameters[key] for name, key in _BOOKKEEPING.items()}
-    calls: Floats = records["calls"].astype(np.float64) * parameters["scalar.call_cycles"]
-    return calls + by_record(trace, lambda row: cycles.get(row.name, 0))
+    calls: Floats = trace.records["calls"].astype(np.float64) * parameters["scalar.call_cycles"]
+    return calls + by_record(trace, lambda row: parameters.get(f"issue.{row.name}", 0))
 
 
 def access_cycles(trace: Trace, parameters: Parameters) -> Floats:
@@ -40,5 +33,6 @@ def access_cycles(trace: Trace, parameters: Parameters) -> Floats:
     first, last = low // line, (high - 1) // line
     lines = np.minimum(last - first + 1, product(accesses) // np.maximum(1, accesses["run"]))
     _, new = np.unique(fingerprint(records["core"][owners], accesses["space"], first, last), True)
-    fetch = parameters.us("vector_load.latency_ns") * trace.chip.mhz
-    return cycles + sum_by(owners[new], lines[new] * fetch, len(records))
+    fetches = sum_by(owners[new], lines[new], len(records))
+    fetches[trace.where(*_UNCACHED)] = 1
+    return cycles + fetches * parameters.us("vector_load.latency_ns") * trace.chip.mhz

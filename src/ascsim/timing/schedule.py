@@ -4,11 +4,12 @@ A pipe runs ahead until it needs a token, an instruction that has not been issue
 can go on, the earliest copy is served, so shared memory sees its requests in the order of time.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ascsim.accelerate import Loop, helper
+from ascsim.accelerate import Loop
 from ascsim.isa.records import PIPES, Kind
 from ascsim.timing.columns import Floats, Ints
 from ascsim.timing.l2 import Cache, visit
@@ -18,7 +19,7 @@ from ascsim.timing.transfers import Transfers
 TRANSFER = 0  # a kind of step, beside those of a record
 _RELEASE, _ACQUIRE = int(Kind.RELEASE), int(Kind.ACQUIRE)
 _NONE = -1
-_READY, _STARVED, _DRAINING, _WAITING = range(4)
+_STARVED, _READY, _DRAINING, _WAITING = range(4)
 
 
 class Steps(NamedTuple):
@@ -39,47 +40,64 @@ class Times(NamedTuple):
     missed: Floats  # bytes of each transfer that L2 did not have
 
 
-@helper
-def _link(stream: Ints, streams: int) -> tuple[Ints, Ints, Ints]:
-    """The first record of each stream, and each record's successors on its core and its pipe."""
-    head = np.full(streams, _NONE)
-    on_core, on_pipe = np.empty(len(stream), np.int64), np.empty(len(stream), np.int64)
-    for at in range(len(stream) - 1, -1, -1):
-        own = stream[at]
-        scalar = own - own % PIPES
-        on_core[at], on_pipe[at] = head[scalar], head[own]
-        head[scalar] = head[own] = at
-    return head, on_core, on_pipe
+def _successors(groups: Ints, count: int) -> tuple[Ints, Ints]:
+    """The first record of each group, and the next in its group of each record."""
+    order = np.argsort(groups.astype(np.uint16), kind="stable")
+    sizes = np.bincount(groups, minlength=count)
+    ends = np.cumsum(sizes)[sizes > 0]
+    first, following = np.full(count, _NONE), np.empty(len(groups), np.int64)
+    following[order[:-1]] = order[1:]
+    following[order[ends - 1]] = _NONE
+    first[sizes > 0] = order[ends - sizes[sizes > 0]]
+    return first, following
+
+
+def replay(
+    steps: Steps, dispatch: Floats, transfers: Transfers, cache: Cache, memory: Floats, runs: int
+) -> Times:
+    """The times of the last of `runs` runs, each of which finds L2 as the one before left it."""
+    count, streams = len(steps.kind), len(dispatch) * PIPES
+    heads, on_pipe = _successors(steps.stream, streams)
+    heads[::PIPES], on_core = _successors(steps.stream // PIPES, len(dispatch))
+    tokens = int(steps.item.max(initial=0)) + 1
+    releases = np.bincount(steps.item[steps.kind == _RELEASE], minlength=tokens)
+    movers = np.flatnonzero(np.bincount(steps.stream[transfers.record]))
+    times = Times(np.zeros(count), np.zeros(count), np.zeros(len(transfers.record)))
+    run = _run.sized(runs * (count + int(transfers.pieces.sum()) + cache.steps))
+    # Numba compiles a loop much sooner if it allocates nothing.
+    for _ in range(runs):
+        counters, clocks = np.zeros((6, streams), np.int64), np.zeros((4, streams))
+        head, state, ready, slot = counters[:4]
+        head[:], state[::PIPES], slot[movers] = heads, _READY, np.arange(len(movers))
+        ready[: len(dispatch)], clocks[0, ::PIPES] = np.arange(0, streams, PIPES), dispatch
+        pending = releases.copy(), np.zeros(tokens), np.full(tokens, _NONE)
+        queued = movers, np.full(len(movers) + 1, np.inf)
+        pipes = (*counters, *clocks, on_core, on_pipe)
+        run(steps, pipes, pending, queued, transfers, cache, memory.copy(), times)
+    return times
 
 
 @Loop
-def replay(
+def _run(
     steps: Steps,
-    releases: Ints,
-    dispatch: Floats,
+    pipes: tuple[NDArray[Any], ...],
+    pending: tuple[Ints, Floats, Ints],
+    queued: tuple[Ints, Floats],
     transfers: Transfers,
-    movers: Ints,
     cache: Cache,
     memory: Floats,
     times: Times,
 ) -> None:
-    """`releases` counts those of each token, and `movers` lists the streams that have transfers."""
     kind, stream, item, drains, issue, held, latency = steps
     start, end, missed = times
-    streams = len(dispatch) * PIPES
-    head, on_core, on_pipe = _link(stream, streams)
-    free, done = np.zeros(streams), np.zeros(streams)  # for the next step; with the last
-    state, next_waiter = np.full(streams, _STARVED), np.full(streams, _NONE)
-    released, waiter = np.zeros(len(releases)), np.full(len(releases), _NONE)
-    ready, count = np.zeros(streams, np.int64), 0
-    for core in range(len(dispatch)):
-        free[core * PIPES], state[core * PIPES] = dispatch[core], _READY
-        ready[core], count = core * PIPES, count + 1
-    # The copy that each mover has in hand: when its next piece is due, and how many remain.
-    slot, due = np.zeros(streams, np.int64), np.full(len(movers) + 1, np.inf)
-    pieces, waited, drawn = np.zeros(streams, np.int64), np.zeros(streams), np.zeros(streams)
-    for index in range(len(movers)):
-        slot[movers[index]] = index
+    # By stream. It is `free` for its next step, and `done` with all before. Its copy in hand has
+    # `pieces` left, `waited` for HBM with this share of its bytes, and has `drawn` these from it.
+    head, state, ready, slot, next_waiter, pieces, free, done, waited, drawn = pipes[:10]
+    on_core, on_pipe = pipes[10:]
+    releases, released, waiter = pending  # by token: how many are to come, and the latest so far
+    movers, due = queued  # the streams that have copies, and when the next piece of each is due
+    streams = len(head)
+    count = streams // PIPES
 
     while True:
         while count:
@@ -132,7 +150,7 @@ def replay(
                     end[at] = done[own] = start[at]
                 else:
                     end[at] = done[own] = max(done[own], free[own] + latency[at])
-                head[own] = on_pipe[at]
+                head[own] = on_core[at] if own == scalar else on_pipe[at]
 
         index = 0
         for candidate in range(len(due)):

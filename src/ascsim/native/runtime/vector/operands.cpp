@@ -67,6 +67,7 @@ Issued IssueOwn(const Opcode& op, Views writes, Views reads, const Detail& detai
 }
 
 void AwaitRegister(uint8_t mark) {
+    NeedsData();
     if (running.isCube) return;
     const Token token = NewToken();
     Release(op::ReadVectorRegister, Pipe::kV, token);
