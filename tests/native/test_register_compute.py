@@ -14,6 +14,7 @@ TYPES = {
     "bfloat16_t": ml_dtypes.bfloat16,
     "fp8_e4m3fn_t": ml_dtypes.float8_e4m3fn,
     "complex64": np.complex64,
+    "int4x2_t": np.uint8,
 } | {f"{u}int{bits}_t": np.dtype(f"{u}int{bits}") for u in ("", "u") for bits in (8, 16, 32, 64)}
 
 
@@ -74,6 +75,15 @@ def cast(source, result, layout, rounding, function):
 
 def zipped(a, b):
     return np.stack([a, b], 1).ravel()
+
+
+def signed_nibbles(pairs):
+    return (zipped(pairs & 15, pairs >> 4) ^ 8).astype(np.int16) - 8
+
+
+def saturated_nibbles(a, m, **_):
+    low, high = (a.clip(-8, 7) & 15).reshape(-1, 2).T
+    return spread((low | high << 4) * m[::2], 3, 4)
 
 
 def carry(a, b, c, m, **_):
@@ -233,6 +243,24 @@ CASES = [
     cast("float", "fp8_e4m3fn_t", "TWO", "CAST_RINT", lambda a, m, **_: spread(a * m, 2, 4)),
     cast("float", "int32_t", "UNKNOWN", "CAST_CEIL", lambda a, m, **_: np.ceil(a * m)),
     cast("int8_t", "int32_t", "THREE", "UNKNOWN", lambda a, m, **_: (a * m)[3::4]),
+    cast("int4x2_t", "half", "ONE", "UNKNOWN", lambda a, m, **_: signed_nibbles((a * m)[1::4])),
+    cast("int16_t", "int4x2_t", "THREE", "UNKNOWN", saturated_nibbles),
+    whole(
+        "static constexpr CastTrait t{RegLayout::ZERO, SatMode::NO_SAT}; "
+        "SetCtrlSpr<60, 60>(0); Cast<U, T, t>(d, a, m)",
+        "int32_t",
+        lambda a, m, **_: spread((a * m).astype(np.int16), 0, 2),
+        "int16_t",
+    ),
+    whole(
+        "Muls(a, a, 1e-39f, all); Duplicate(b, 1); Div(d, a, b, m)", "float", lambda a, **_: 0 * a
+    ),
+    Case(
+        "static constexpr DivSpecificMode t{{}, false, DivAlgo::PRECISION_1ULP_FTZ_FALSE}; "
+        "Duplicate(b, 3e38f); Div<T, &t>(d, a, b, m)",
+        "float",
+        lambda a, **_: a / np.float32(3e38),
+    ),
     cast("int32_t", "int64_t", "ZERO", "UNKNOWN", lambda a, m, **_: (a * m)[::2]),
     cast(
         "int16_t",

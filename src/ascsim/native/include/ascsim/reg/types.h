@@ -7,7 +7,10 @@
 #include "ascsim/api/vector_select.h"
 #include "ascsim/reg/costs.h"
 
+using int4x2_t = int4b_t;
+
 namespace AscendC {
+using ::int4x2_t;
 using LogAlgo = LnAlgo;
 using Log2Algo = LnAlgo;
 using Log10Algo = LnAlgo;
