@@ -7,13 +7,11 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from ascsim.analysis import Launch, analyse
 from ascsim.check.silence import checked_patterns
 from ascsim.chips import find_chip
+from ascsim.dtypes import cpp_type as cpp_type
 from ascsim.findings import KernelError, errors, merge
 from ascsim.launch.arguments import Arguments, as_array, as_fields
 from ascsim.launch.session import DEFAULT_TIMEOUT, Session, Settings
@@ -28,21 +26,6 @@ from ascsim.toolchain.rewrite.source import Source
 from ascsim.toolchain.rewrite.structs import find_structs
 
 _MOST_BLOCKS = 65535
-_CPP_NAMES = {
-    "float16": "half",
-    "float32": "float",
-    "float64": "double",
-    "bool": "bool",
-    "complex64": "complex64",
-    "float8_e4m3fn": "fp8_e4m3fn_t",
-    "float8_e5m2": "fp8_e5m2_t",
-}
-
-
-def cpp_type(dtype: Any) -> str:
-    """The Ascend C name of a NumPy dtype."""
-    name = np.dtype(dtype).name
-    return _CPP_NAMES.get(name, f"{name}_t")
 
 
 def _template_argument(value: object) -> str:

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from ascsim.dtypes import parse_dtype
 from ascsim.launch.signature import CType
 
 _SLACK = 1 << 16  # on both sides of an allocation, as in native/runtime/core/memory.h
@@ -26,7 +26,7 @@ def as_array(value: object) -> NDArray[Any] | None:
     tensor = value.detach()
     bfloat16 = tensor.dtype == torch.bfloat16
     array: NDArray[Any] = (tensor.view(torch.int16) if bfloat16 else tensor).numpy()
-    return array.view(ml_dtypes.bfloat16) if bfloat16 else array
+    return array.view(parse_dtype("bf16")) if bfloat16 else array
 
 
 def as_fields(value: object) -> Mapping[str, object] | None:

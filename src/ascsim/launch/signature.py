@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
+from ascsim.dtypes import parse_dtype
 from ascsim.isa.records import DType
 from ascsim.toolchain.cache import cached, digest
 
@@ -16,12 +16,6 @@ Description = dict[str, Any]
 
 _SEE_THROUGH = {"typedef", "const_type", "volatile_type", "restrict_type", "reference_type"}
 _KINDS = {2: "b", 4: "f", 5: "i", 6: "i", 7: "u", 8: "u"}  # by DW_AT_encoding
-_SMALL_FLOATS = {
-    DType.bfloat16_t: ml_dtypes.bfloat16,
-    DType.fp8_e4m3fn_t: ml_dtypes.float8_e4m3fn,
-    DType.fp8_e5m2_t: ml_dtypes.float8_e5m2,
-    DType.fp8_e8m0_t: ml_dtypes.float8_e8m0fnu,
-}
 
 
 @dataclass(frozen=True)
@@ -85,8 +79,8 @@ def _describe(die: Any, pointers: int = 0) -> Description:
         return described | {"dtype": f"{_KINDS.get(_attribute(die, 'encoding'), 'u')}{size}"}
     if name.startswith("SmallFloat<"):
         kind = DType(_attribute(_children(die, "template_value_param")[0], "const_value"))
-        dtype = np.dtype(_SMALL_FLOATS.get(kind, np.uint8))
-        return {"name": kind.name, "size": size, "dtype": dtype.name}
+        dtype = "uint8" if kind is DType.hifloat8_t else kind.name  # NumPy has no hifloat8
+        return {"name": kind.name, "size": size, "dtype": dtype}
     if name.startswith(("Nibbles<", "Complex<")):
         return {"name": "void", "size": size}
     return described | {"fields": list(_members(die, 0, pointers))}
@@ -118,7 +112,7 @@ def _ctype(described: Description) -> CType:
     return CType(
         described["name"],
         described["size"],
-        np.dtype(described["dtype"]) if "dtype" in described else None,
+        parse_dtype(described["dtype"]) if "dtype" in described else None,
         _ctype(described["target"]) if "target" in described else None,
         _ctype(described["element"]) if "element" in described else None,
         tuple((name, offset, _ctype(member)) for name, offset, member in described["fields"])

@@ -5,7 +5,6 @@ import math
 import os
 from typing import Annotated, Any
 
-import ml_dtypes
 import numpy as np
 import typer
 from numpy.typing import NDArray
@@ -13,27 +12,12 @@ from numpy.typing import NDArray
 from ascsim.analysis import Launch, Outcome
 from ascsim.chips import find_chip
 from ascsim.cli.common import RunOptions
+from ascsim.dtypes import parse_dtype as parse_dtype
 
 DTypeName = Annotated[str, typer.Option(metavar="TYPE", help="Such as fp16, bf16, fp32 or int32.")]
 
 # Relative, for sums that are taken in float32 and rounded once.
 TOLERANCES = {"float32": 1e-5, "float16": 1e-3, "bfloat16": 8e-3}
-
-_SHORT_NAMES = {
-    "fp16": np.float16,
-    "half": np.float16,
-    "bf16": ml_dtypes.bfloat16,
-    "fp32": np.float32,
-    "float": np.float32,
-}
-
-
-def parse_dtype(name: str) -> np.dtype[Any]:
-    try:
-        dtype: np.dtype[Any] = np.dtype(_SHORT_NAMES.get(name, name))
-    except TypeError:
-        raise ValueError(f"dtype {name!r} is not a type; try fp16, bf16, fp32 or int32") from None
-    return dtype
 
 
 def generated(dtype: np.dtype[Any], *shapes: tuple[int, ...]) -> list[NDArray[Any]]:
