@@ -143,8 +143,10 @@ def cross_core(trace: Trace) -> Iterator[Finding]:
     waits = np.bincount(records["work"][records["kind"] == Kind.ACQUIRE], None, tokens.max() + 1)
     _, flag_id, _, waiters = records["args"][sets].T
     lonely = waits[tokens] < waiters
-    rule = "sync/cross-core-hang" if trace.chip.arch.number == 3510 else "sync/cross-core-unpaired"
     for position, count in by_site(trace, sets[lonely]):
         index = np.flatnonzero(lonely)[position]
+        # Kernels in which only one of the two vector cores waits do run on dav-3510.
+        hangs = trace.chip.arch.number == 3510 and not waits[tokens[lonely]].all()
+        rule = "sync/cross-core-hang" if hangs else "sync/cross-core-unpaired"
         facts = {"flag": flag_id[index], "waits": waits[tokens[index]], "waiters": waiters[index]}
         yield finding_at(trace, sets[index], rule, count, **facts)

@@ -108,6 +108,11 @@ def test_a_map_wraps_at_the_boundary_and_spare_padding_only_warns(skipped, expec
     np.testing.assert_array_equal(c, np.roll(rows, -skipped, axis=0)[:24])
 
 
+@pytest.mark.parametrize(("step", "rule"), [(0, "race/twin-copy"), (256, "race/cross-core")])
+def test_both_vector_cores_fill_the_same_l1(step, rule):
+    assert rules(kernels(A5).twins[1], whole(512, np.float16), step) == [rule]
+
+
 MISUSES = [
     "parameter/no-matrices",
     "parameter/range",

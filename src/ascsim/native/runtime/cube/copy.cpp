@@ -1,10 +1,14 @@
 // Plain copies on the paths that start or end at L1, other than those with GM.
 #include "ascsim/cube/copy.h"
 
+#include <map>
+
 #include "ascsim/core/launch.h"
 #include "ascsim/core/sync.h"
 #include "ascsim/cube/tscm.h"
 #include "ascsim/generated/copy.h"
+#include "core/session.h"
+#include "cube/annex.h"
 #include "cube/checks.h"
 #include "cube/neighbours.h"
 #include "cube/runs.h"
@@ -37,6 +41,45 @@ void ToFixpipeBuffer(const View& dst, const View& src, DType dtype) {
     Barrier(Pipe::kFIX);
     Transfer(op::L1ToFixpipeBuffer, dst, src, dtype);
     Barrier(Pipe::kFIX);
+}
+
+struct CopiesToL1 {
+    static constexpr Lifetime kLifetime = Lifetime::kLaunch;
+    struct Copy {
+        int64_t block, subBlock, line;
+        bool operator==(const Copy& other) const {
+            return block == other.block && subBlock == other.subBlock && line == other.line;
+        }
+    };
+    std::map<const uint8_t*, Copy> latest;  // by destination
+};
+
+// Whether the block's other vector core has put these very bytes there, from the same line.
+bool RepeatsTwin(const View& to, const View& from) {
+    CopiesToL1::Copy& latest = State<CopiesToL1>().latest[to.data];
+    bool same =
+        latest == CopiesToL1::Copy{running.block, 1 - running.subBlock, running.site.line} &&
+        to.run + to.dims[0].extent * to.dims[0].stride <= kBufferWindow &&
+        from.run + from.dims[0].extent * from.dims[0].stride <= kBufferWindow;
+    if (same) {
+        ForEachPair(to, from, [&](int64_t i, int64_t j) {
+            same = same && !std::memcmp(to.data + i, from.data + j, to.run);
+        });
+    }
+    if (!same) latest = {running.block, running.subBlock, running.site.line};
+    return same;
+}
+
+void ToL1(const View& dst, const View& src, DType dtype) {
+    const Opcode& op = src.memory == Memory::kGM ? op::GmToTscm : UbToL1Path();
+    if (!ReachesL1(op)) return;
+    if (src.memory == Memory::kUB && !IsTscm(dst) && Checking() &&
+        RepeatsTwin(OnCubeCore(dst), src)) {
+        Report("race/twin-copy", {{"offset", AddressOf(dst)}});
+        Issue(op, {}, {src}, {dtype, dtype});
+    } else {
+        MoveRuns(op, OnCubeCore(dst), src, dtype);
+    }
 }
 
 void ToUb(const View& dst, const View& src, DType dtype, int subBlock) {
@@ -73,8 +116,7 @@ void CopyShaped(const View& dst, const View& src, DType dtype) {
     if (dst.memory == Memory::kBT) Transfer(op::L1ToBiasTable, dst, src, dtype);
     if (dst.memory == Memory::kFB) ToFixpipeBuffer(dst, src, dtype);
     if (dst.memory == Memory::kUB) ToUb(dst, src, dtype, 0);
-    const Opcode& toL1 = src.memory == Memory::kGM ? op::GmToTscm : UbToL1Path();
-    if (dst.memory == Memory::kL1 && ReachesL1(toL1)) MoveRuns(toL1, OnCubeCore(dst), src, dtype);
+    if (dst.memory == Memory::kL1) ToL1(dst, src, dtype);
 }
 
 void CopyBursts(const View& dst, const View& src, DType dtype, const Rows& blocks) {
