@@ -82,7 +82,8 @@ FAMILY = Family(
         ),
         Instruction("L1ToFixpipeBuffer", Pipe.FIX, Unit.CUBE, alignment={Memory.FB: 128}),
         _cube("L1ToUb", Pipe.MTE1, NO_TYPE, ANY_TYPE, Flow.EACH),
-        _cube("FillL1", Pipe.MTE2, _WIDE, _WIDE),
+        Instruction("FillL1", Pipe.MTE2, Unit.CUBE, _WIDE, _WIDE, Flow.OWN, in_order=_always),
+        Instruction("FillDone", Pipe.MTE2),
         _cube("FillL0", Pipe.MTE1, _WIDE, NO_TYPE),
         Instruction(
             "Mmad",

@@ -13,6 +13,7 @@
 #include "core/cores.h"
 #include "core/memory.h"
 #include "core/trace.h"
+#include "cube/fills.h"
 
 namespace ascsim {
 namespace {
@@ -163,7 +164,10 @@ void SetEvent(Pipe source, Pipe target, int64_t id) { UseEvent(true, source, tar
 
 void WaitEvent(Pipe source, Pipe target, int64_t id) { UseEvent(false, source, target, id); }
 
-void Barrier(Pipe pipe) { Emit(Kind::kBARRIER, pipe, op::PipeBarrier, {}); }
+void Barrier(Pipe pipe) {
+    if (pipe == Pipe::kMTE1) cube::AwaitFills();
+    Emit(Kind::kBARRIER, pipe, op::PipeBarrier, {});
+}
 
 void SetCrossCore(int mode, Pipe pipe, int flagId) {
     Signal(op::CrossCoreSetFlag, pipe, ChannelOf(mode, flagId));

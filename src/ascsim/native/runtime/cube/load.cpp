@@ -3,10 +3,12 @@
 
 #include <cstdlib>
 
+#include "ascsim/core/sync.h"
 #include "ascsim/core/transfer.h"
 #include "core/shadow.h"
 #include "cube/annex.h"
 #include "cube/checks.h"
+#include "cube/fills.h"
 #include "cube/runs.h"
 #include "cube/transpose.h"
 
@@ -15,6 +17,11 @@ namespace {
 
 using namespace AscendC;
 constexpr int64_t kF = kFractalBytes;
+
+struct LastFill {
+    static constexpr Lifetime kLifetime = Lifetime::kBlock;
+    Token token = 0;
+};
 
 bool FromL1ToL0(const View& dst, const View& src) {
     return IsIn(dst, "dst", {Memory::kL0A, Memory::kL0B}) & IsIn(src, "src", {Memory::kL1});
@@ -177,6 +184,11 @@ void LoadSparse(const Operand& dst, const Operand& src, const View& index,
               issued.tainted);
 }
 
+void AwaitFills() {
+    if (const Token token = std::exchange(State<LastFill>().token, 0))
+        Acquire(op::FillDone, Pipe::kMTE1, token);
+}
+
 void FillBlocks(const Operand& dst, int64_t repeats, int64_t blocks, int64_t gap, uint64_t value) {
     const bool inL1 = dst.memory == Memory::kL1;
     const Opcode& op = inL1 ? op::FillL1 : op::FillL0;
@@ -187,7 +199,10 @@ void FillBlocks(const Operand& dst, int64_t repeats, int64_t blocks, int64_t gap
     }
     const int64_t unit = inL1 ? kBlockBytes : kF;
     const View to = dst.Shaped(blocks * unit, {repeats, (blocks + gap) * unit});
-    if (to.Empty() || !Issue(op, {to}, {}, {dst.dtype, dst.dtype})) return;
+    if (to.Empty()) return;
+    const Issued issued = Issue(op, {to}, {}, {dst.dtype, dst.dtype});
+    if (inL1 && Is3510()) Release(op::FillDone, op.pipe, State<LastFill>().token = NewToken());
+    if (!issued) return;
     for (int size = dst.element; size < 8; size *= 2) value |= value << 8 * size;
     ForEachRun(to, [&](int64_t at, int64_t bytes) {
         for (int64_t i = 0; i < bytes; i += 8) std::memcpy(to.data + at + i, &value, 8);

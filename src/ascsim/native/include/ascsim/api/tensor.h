@@ -109,9 +109,9 @@ public:
 
     LocalTensor() {}
     LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize, ascsim::Site site = {})
-        : LocalTensor(Over(pos, addr, ascsim::BytesOf<T>(tileSize))) {
+        : LocalTensor(Over(pos, OffsetOf(pos, addr), ascsim::BytesOf<T>(tileSize))) {
         const ascsim::Call call(site);
-        ascsim::Claim(ascsim::RouteOf(pos).memory, addr, address_.dataLen);
+        ascsim::Claim(ascsim::RouteOf(pos).memory, address_.bufferAddr, address_.dataLen);
     }
     // A tensor that owns `bytes` at `offset`, and the rest of its last block.
     static LocalTensor Over(TPosition pos, uint32_t offset, uint32_t bytes,
@@ -219,6 +219,15 @@ private:
 
     T* Element(uint32_t index, ascsim::Mode mode) const {
         return static_cast<T*>(ascsim::ScalarAccess((*this)[index].View().Shaped(sizeof(T)), mode));
+    }
+
+    // On the device GetPhyAddr gives an offset, and programs pass it back. Here it is a pointer.
+    static uint32_t OffsetOf(TPosition pos, uint32_t addr) {
+        if (addr < ascsim::kBufferWindow) return addr;
+        const auto base =
+            reinterpret_cast<uintptr_t>(ascsim::BufferBase(ascsim::RouteOf(pos).memory));
+        const auto offset = static_cast<uint32_t>(addr - base);
+        return offset < ascsim::kBufferWindow ? offset : addr;
     }
 
     uint32_t begin_ = 0, end_ = 0;  // of the whole buffer that this is a part of
