@@ -4,6 +4,11 @@
 #include "ascsim/cube/operand.h"
 #include "ascsim/generated/cube.h"
 
+// Rules are joined with & on purpose, so that one call reports all of its breaches.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
+
 namespace ascsim::cube {
 
 // Whether the instruction belongs to the other kind of core, whose parameters mean nothing here.
