@@ -78,7 +78,7 @@ def test_an_instruction_can_bring_its_own_cycles():
         (B1, "int8_t", 0, 32),
         (B1, "int4b_t", 0, 64),
         (B1, "float", 0, 4),
-        (B1, "float", 4, 8),
+        (B1, "float", 1, 8),
         ("dav-3510", "float", 0, 1),
         ("dav-3510", "fp4x2_e2m1_t", 64, 64),
     ],

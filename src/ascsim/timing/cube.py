@@ -12,7 +12,7 @@ from ascsim.timing.columns import BITS, Floats, Ints, sum_by
 from ascsim.timing.parameters import Parameters
 
 _FRACTAL = 16
-_HF32, _TWO_DESTINATIONS = 4, 32  # in the flags of Mmad and of Fixpipe (isa/families/cube.py)
+_HF32, _TWO_DESTINATIONS = 1, 32  # in the flags of Mmad and of Fixpipe (isa/families/cube.py)
 
 
 def mmad_cycles(parameters: Parameters, dtypes: NDArray[Any], args: NDArray[Any]) -> Floats:
