@@ -27,7 +27,13 @@ struct Bursts {
 };
 
 Bursts BurstsOf(const View& dst, const View& src, const Rows& blocks, int64_t growth = 1) {
-    const int64_t unit = BurstUnit(dst.memory), run = blocks.bytes * unit;
+    int64_t unit = BurstUnit(dst.memory);
+    // The reference gives dav-3510 both 64 and 128 here, and its examples use both.
+    const auto holds = [&](const View& view) {
+        return view.end && view.data + blocks.bytes * 128 <= view.end;
+    };
+    if (dst.memory == Memory::kFB && blocks.count == 1 && holds(dst) && holds(src)) unit = 128;
+    const int64_t run = blocks.bytes * unit;
     const int64_t count = Within(limit::CopyBlockCount, blocks.count) ? blocks.count : 0;
     if (dst.memory == Memory::kBT && Is3510() && growth == 1)
         IsMultiple("blockLen", blocks.bytes, 2);

@@ -15,7 +15,8 @@ inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
 inline constexpr FixpipeConfig CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
 
-// dstStride counts elements for ND, and blocks of 32 bytes for NZ. srcNdStride counts fractals.
+// dstStride counts elements for ND, and blocks of 32 bytes for NZ. srcNdStride counts fractals,
+// but on dav-3510 their rows.
 struct FixpipeParamsV220 {
     FixpipeParamsV220() {}
     FixpipeParamsV220(int64_t n, int64_t m, int64_t src, int64_t dst, bool relu,
@@ -47,7 +48,7 @@ struct FixpipeParamsV220 {
                 srcStride,
                 nz ? dstStride * 32 / element : dstStride,
                 nz ? 1 : ndNum,
-                srcNdStride * 16,
+                srcNdStride * (__NPU_ARCH__ == 3510 ? 1 : 16),
                 dstNdStride,
                 1,
                 quantPre,
