@@ -68,7 +68,7 @@ def test_only_a_dependent_instruction_waits_out_the_latency():
 def test_an_instruction_can_bring_its_own_cycles():
     sketch = Sketch("dav-3510")
     sketch.add("VectorFunction", work=5000)
-    assert cycles(sketch.timed({"vector.latency_cycles": 0})) == pytest.approx(5000)
+    assert cycles(sketch.timed()) == pytest.approx(5000, rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -151,3 +151,15 @@ def test_nothing_is_written_back_until_l2_is_full():
 
     assert slowdown(2 * MIB) == 1
     assert slowdown(8 * MIB) > 3
+
+
+def test_a_load_into_l1_slows_while_mte1_reads_it():
+    def time(reads):
+        sketch = Sketch(cube=True)
+        for _ in range(reads):
+            sketch.add("L1ToL0", [span(Memory.L0B, 0, 64 * KIB)], [span(Memory.L1, 0, 64 * KIB)])
+        size = 256 * KIB
+        sketch.add("GmToL1", [span(Memory.L1, size, size)], [span(Memory.GM, 0, size)])
+        return sketch.timed({"cube_load.contention": 0.5}).pipe_us["mte2"]
+
+    assert time(20) / time(0) == pytest.approx(1.5, rel=0.05)

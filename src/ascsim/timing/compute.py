@@ -106,4 +106,5 @@ def compute_costs(trace: Trace, parameters: Parameters) -> Costs:
         at = trace.where(row.name)
         if len(at) and row.cycles:
             costs.held[at] = np.maximum(0, row.cycles(trace, at))
+    costs.held[pipes == Pipe.V] += parameters["vector.call_cycles"]
     return costs

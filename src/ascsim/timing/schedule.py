@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascsim.accelerate import Loop
-from ascsim.isa.records import PIPES, Kind
+from ascsim.isa.records import PIPES, Kind, Pipe
 from ascsim.timing.columns import Floats, Ints
 from ascsim.timing.l2 import Cache, visit
 from ascsim.timing.memory import serve
@@ -18,6 +18,7 @@ from ascsim.timing.transfers import Transfers
 
 TRANSFER = 0  # a kind of step, beside those of a record
 _RELEASE, _ACQUIRE = int(Kind.RELEASE), int(Kind.ACQUIRE)
+_MTE1 = int(Pipe.MTE1)
 _NONE = -1
 _STARVED, _READY, _DRAINING, _WAITING = range(4)
 
@@ -185,12 +186,14 @@ def _run(
                 waited[own] += awaited / size
                 drawn[own] += used
             drawn[own] += transfers.wasted[copy] * min(1.0, drawn[own] / size)
+        crowded = done[own - own % PIPES + _MTE1] > due[index]
+        port_us = transfers.crowded_us[copy] if crowded else transfers.port_us[copy]
         free[own], finish = serve(
             memory,
             due[index],
             (size + transfers.wasted[copy]) * share,
             drawn[own] * share,
-            transfers.port_us[copy] * share,
+            port_us * share,
             transfers.windows[copy] * share,
             transfers.latency_us[copy],
             waited[own],

@@ -41,6 +41,7 @@ class Transfers(NamedTuple):
     wasted: Floats  # bytes of bandwidth that misalignment costs
     windows: Floats  # its requests, as a multiple of what can be in flight
     port_us: Floats  # if memory answered at once
+    crowded_us: Floats  # the same while MTE1 is using L1 too
     latency_us: Floats  # if L2 has the data
 
 
@@ -101,7 +102,7 @@ def find_transfers(trace: Trace, parameters: Parameters, held: Floats) -> tuple[
     path = 2 * is_cube[cores[first]] + bursts.writes[first]
     rate = np.array([parameters[f"{name}.bytes_per_cycle"] for name in _PATHS])[path]
     latency = np.array([parameters.us(f"{name}.latency_ns") for name in _PATHS])[path]
-    cycles = size / rate + count * parameters["dma.request_cycles"]
+    cycles = size / rate + total(rows) * parameters["dma.burst_cycles"]
     turns = total(requests * readers_in_step(cores, bursts))
     cycles = np.maximum(cycles, turns * parameters["dma.same_address_cycles"])
     cycles = np.maximum(cycles, parameters["dma.least_cycles"])
@@ -112,6 +113,7 @@ def find_transfers(trace: Trace, parameters: Parameters, held: Floats) -> tuple[
     cycles = np.where(own, held[record], cycles)
     latency[own] = 0
     windows[own] = np.minimum(windows, size / line / parameters["dma.window"])[own]
+    contention = (path == _PATHS.index("cube_load")) * parameters["cube_load.contention"]
     transfers = Transfers(
         record=record,
         first=np.append(first, len(at)),
@@ -120,6 +122,7 @@ def find_transfers(trace: Trace, parameters: Parameters, held: Floats) -> tuple[
         wasted=total(splits) * parameters["dma.split_bytes"],
         windows=windows,
         port_us=cycles / trace.chip.mhz,
+        crowded_us=cycles * (1 + contention) / trace.chip.mhz,
         latency_us=latency,
     )
     return transfers, bursts
