@@ -143,6 +143,8 @@ void Sweep(const Opcode& op, const Shape& shape, Operands operands, int mode,
             views[i] = pass.Of(operands[i]);
             if (i == 0 || operands[i].role == Role::kScalar) continue;
             reads[readCount++] = views[i];
+            if (std::string_view(op.name) == "Duplicate")
+                continue;  // it may spread an element in place
             const bool mayAccumulate = !pass.run && (operands[i].role == Role::kDestination ||
                                                      (i == 2 && Accumulates(op)));
             chained |= CheckOverlap(pass, dst, operands[i], mayAccumulate);
