@@ -112,6 +112,8 @@ public:
         : LocalTensor(Over(pos, OffsetOf(pos, addr), ascsim::BytesOf<T>(tileSize))) {
         const ascsim::Call call(site);
         ascsim::Claim(ascsim::RouteOf(pos).memory, address_.bufferAddr, address_.dataLen);
+        // Programs count an fp4x2 tensor in elements or in pairs, so the larger bound holds.
+        if (ascsim::kBits<T> == 4 && !std::is_same_v<T, int4b_t>) end_ += address_.dataLen;
     }
     // A tensor that owns `bytes` at `offset`, and the rest of its last block.
     static LocalTensor Over(TPosition pos, uint32_t offset, uint32_t bytes,
