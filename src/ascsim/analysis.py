@@ -1,5 +1,6 @@
 """Checks and times what a session recorded."""
 
+import functools
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -30,16 +31,21 @@ class Launch:
         # What stopped a launch is reported even with checks off.
         unchecked = [] if trace.completed else merge(trace.faults)
         found = check(trace) if settings.check else unchecked
-        self.findings = root_causes(
+        self._defects = root_causes(
             unsilenced(found, settings.ignore) if trace.completed else found
         )
-        ends = trace.completed and not any(f.category == "deadlock" for f in self.findings)
+        ends = trace.completed and not any(f.category == "deadlock" for f in self._defects)
         self._timeline: Timeline | None = None
         if ends:
             parameters = parameters_for(trace.chip, settings.params)
             self._timeline = predict(trace, parameters, settings.cold_l2)
-            if not errors(self.findings):
-                self.findings += advise(self._timeline)
+
+    @functools.cached_property
+    def findings(self) -> list[Finding]:
+        """Errors and warnings, then advice. That takes time, so it waits to be asked for."""
+        if self._timeline is None or errors(self._defects):
+            return self._defects
+        return self._defects + advise(self._timeline)
 
     @property
     def task_us(self) -> float:
@@ -124,9 +130,13 @@ def _launches(traces: Iterable[Trace], settings: Settings) -> Iterator[Launch]:
         yield known[key]
 
 
-def analyse(recording: Recording, settings: Settings, chip: Chip, exit_code: int) -> Outcome:
+def analyse(
+    recording: Recording, settings: Settings, chip: Chip, exit_code: int, advice: bool = True
+) -> Outcome:
     launches = list(_launches(recording.traces, settings))
-    found = [finding for launch in launches for finding in launch.findings]
+    found = [
+        each for launch in launches for each in (launch.findings if advice else launch._defects)
+    ]
     chip = recording.traces[0].chip if recording.traces else chip
     found += unsilenced(recording.findings, settings.ignore)
     return Outcome(chip, exit_code, launches, root_causes(merge(found)), recording.copies)

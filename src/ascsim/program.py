@@ -203,13 +203,13 @@ class Kernel:
                 return launch
             if (output := session.folder / "stdout").exists():
                 sys.stdout.write(output.read_text(encoding="utf-8", errors="replace"))
-            outcome = analyse(recording, settings, chip, ending.code)
+            outcome = analyse(recording, settings, chip, ending.code, advice=False)
             if errors(outcome.findings) or not outcome.launches:
                 worker.reusable = False
                 raise KernelError(outcome.findings)
             if not settings.timing_only:
                 arguments.load(worker.arena)
-        outcome.launches[0].findings = outcome.findings
+        outcome.launches[0]._defects = outcome.findings
         return outcome.launches[0]
 
 

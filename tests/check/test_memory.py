@@ -46,6 +46,13 @@ __global__ __vector__ void whole_blocks(float* z, int written) {
     Duplicate(out, 1.0f, written);
     ub.Store(z, out, 16);
 }
+// Shares out the tiles among all cores, though the first 50 of 64 take all 100.
+__global__ __vector__ void idle_cores(float* x, float* z, int tiles) {
+    const int share = (tiles + GetBlockNum() - 1) / GetBlockNum(), first = GetBlockIdx() * share;
+    const int own = GetBlockIdx() + 1 < GetBlockNum() ? share : tiles - first;
+    Ub ub;
+    for (int i = first; i < first + own; ++i) ub.Store(z + 64 * i, ub.Load(x + 64 * i, 64), 64);
+}
 __global__ __vector__ void one_element_tiles(half* x, half* z) {
     auto tile = Ub().Alloc<half>(16);
     DataCopy(tile, Gm(x), 1);
@@ -141,6 +148,11 @@ def test_padding_is_reported_only_where_it_matters(use, expected):
 def test_storing_the_rest_of_a_block_is_only_a_warning():
     assert rules(build(SOURCE).whole_blocks[1], floats(), 9) == ["uninitialized/padding"]
     assert rules(build(SOURCE).whole_blocks[1], floats(), 8) == ["uninitialized/output"]
+
+
+def test_cores_that_were_given_tiles_past_the_end():
+    found = faults(build(SOURCE).idle_cores[64], floats(6400), floats(6400), 100)
+    assert [(each.rule, each.count) for each in found] == [("memory/gm-overrun", 26)] * 2
 
 
 def test_copies_that_move_nothing():

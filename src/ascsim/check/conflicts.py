@@ -25,26 +25,28 @@ class Conflicts(NamedTuple):
     verdict: Ints
 
 
-def _traits(trace: Trace, polls: Collection[int]) -> Ints:
+def _traits(trace: Trace, polls: Collection[int]) -> NDArray[np.uint8]:
     records = trace.records
-    pipe, site = records["pipe"], records["site"]
-    on_cube = np.array([core.is_cube for core in trace.cores])[records["core"]]
+    scalar, vector = (records["pipe"] == int(pipe) for pipe in (Pipe.S, Pipe.V))
+    on_cube = records["core"] < sum(core.is_cube for core in trace.cores)
     automatic = trace.auto_sync & ~on_cube & (records["raw"] == 0)
-    in_order = (pipe == Pipe.S) | (pipe == Pipe.V) & (automatic | (trace.chip.arch.number == 3510))
+    in_order = scalar | vector & (automatic | (trace.chip.arch.number == 3510))
     for rule in {row.in_order for row in trace.instructions if row and row.in_order}:
         chosen = having(trace, "in_order", rule)
         in_order[chosen] |= rule(records["args"][chosen])
-    by_site = np.zeros(len(trace.sites), np.int64)
-    by_site[list(polls)] = hb.POLLS
-    return np.asarray(
-        by_site[site]
-        | in_order * hb.IN_ORDER
-        | automatic * hb.AUTOMATIC
-        | having(trace, "cache", Cache.USES) * hb.CACHED
-        | having(trace, "cache", Cache.CLEANS) * hb.CLEANS
+    holders = {
+        hb.IN_ORDER: in_order,
+        hb.AUTOMATIC: automatic,
+        hb.CACHED: having(trace, "cache", Cache.USES),
+        hb.CLEANS: having(trace, "cache", Cache.CLEANS),
+        hb.POLLS: trace.from_sites(np.isin(range(len(trace.sites)), list(polls))),
         # A cube core has no flags from its scalar unit: it needs none.
-        | (on_cube & (pipe == Pipe.S) | having(trace, "fences")) * hb.PUBLISHES
-    )
+        hb.PUBLISHES: on_cube & scalar | having(trace, "fences"),
+    }
+    traits = np.zeros(len(records), np.uint8)
+    for trait, holds in holders.items():
+        traits |= holds * np.uint8(trait)
+    return traits
 
 
 def _slots(token: Ints, is_release: NDArray[np.bool_]) -> tuple[Ints, Ints]:
@@ -111,7 +113,7 @@ def conflicts(
     )
     owner, traits = trace.owners[wanted], _traits(trace, polls)
 
-    kind, token = records["kind"], records["work"].astype(np.int64)
+    kind, token = records["kind"].copy(), records["work"].astype(np.int64)
     counts = np.bincount(owner, minlength=len(records))
     cleans_all = (traits & hb.CLEANS != 0) & (records["accesses"] == 0)
     waited = np.zeros(len(records), bool)

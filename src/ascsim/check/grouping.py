@@ -43,4 +43,4 @@ def findings_at(
 def having(trace: Trace, field: str, value: object = True) -> NDArray[np.bool_]:
     """For each record: whether its row of the instruction table has this value in this field."""
     by_site = [row is not None and getattr(row, field) == value for row in trace.instructions]
-    return np.asarray(np.array(by_site, bool)[trace.records["site"]])
+    return trace.from_sites(np.array(by_site, bool))

@@ -12,7 +12,7 @@ import numpy as np
 from ascsim.findings import Location
 from ascsim.isa.records import Kind, Pipe
 from ascsim.launch.trace import Trace
-from ascsim.report.source import source_lines
+from ascsim.source import source_lines
 
 _NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 _LOADS = re.compile(r"[\w>]\s*\((?!\))|\w\s*\[|[!=<>&|(]\s*\*")  # a call, an index or a `*`

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from ascsim.findings import Finding
-from ascsim.report.source import source_lines
 from ascsim.rules import all_rules, unknown_rule
+from ascsim.source import source_lines
 
 _COMMENT = re.compile(r"(?://|/\*).*\bascsim:\s*ignore\s+([\w/*-]+(?:\s*,\s*[\w/*-]+)*)")
 # Without these there is no run to report on.

@@ -141,12 +141,13 @@ def cross_core(trace: Trace) -> Iterator[Finding]:
         return
     tokens = records["work"][sets]
     waits = np.bincount(records["work"][records["kind"] == Kind.ACQUIRE], None, tokens.max() + 1)
-    _, flag_id, _, waiters = records["args"][sets].T
+    mode, flag_id, _, waiters = records["args"][sets].T
     lonely = waits[tokens] < waiters
+    # Kernels in which only one of a cube core's two vector cores waits do run on dav-3510.
+    forgiven = (mode == 2) & (waits[tokens] > 0)
+    hangs = trace.chip.arch.number == 3510 and (lonely & ~forgiven).any()
     for position, count in by_site(trace, sets[lonely]):
         index = np.flatnonzero(lonely)[position]
-        # Kernels in which only one of the two vector cores waits do run on dav-3510.
-        hangs = trace.chip.arch.number == 3510 and not waits[tokens[lonely]].all()
         rule = "sync/cross-core-hang" if hangs else "sync/cross-core-unpaired"
         facts = {"flag": flag_id[index], "waits": waits[tokens[index]], "waiters": waiters[index]}
         yield finding_at(trace, sets[index], rule, count, **facts)

@@ -63,7 +63,15 @@ class Trace:
     def where(self, *ops: str) -> NDArray[np.intp]:
         """The indices of the records of these instructions."""
         wanted = np.array([site.op in ops for site in self.sites], dtype=bool)
-        return np.flatnonzero(wanted[self.records["site"]])
+        return np.flatnonzero(self.from_sites(wanted))
+
+    def from_sites(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """For each record: whether its site is wanted."""
+        return wanted[self._sites] if wanted.any() else np.zeros(len(self.records), bool)
+
+    @functools.cached_property
+    def _sites(self) -> NDArray[np.intp]:
+        return self.records["site"].astype(np.intp)
 
     def site(self, record: int) -> Site:
         return self.sites[int(self.records["site"][record])]

@@ -12,7 +12,7 @@ from ascsim.chips import Chip
 from ascsim.findings import Location
 from ascsim.migrate.conditions import Macros, for_target
 from ascsim.migrate.constants import CPP, evaluate, text
-from ascsim.report.source import source_lines
+from ascsim.source import source_lines
 
 _UNITS = (".asc", ".cce", ".cpp", ".cc", ".cxx", ".c")
 _HEADERS = (".h", ".hpp", ".inl")

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ascsim.analysis import Launch, Outcome
 from ascsim.findings import SEVERITIES, Finding
-from ascsim.report.source import source_lines
+from ascsim.source import source_lines
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "advice": "bold cyan"}
 _MOST_LAUNCHES = 20

@@ -15,7 +15,7 @@ from ascsim.chips import Memory
 from ascsim.findings import Finding
 from ascsim.isa.records import Kind, Pipe
 from ascsim.report.profile.lanes import lanes_of
-from ascsim.report.source import source_lines
+from ascsim.source import source_lines
 from ascsim.timing import PIPE_NAMES
 
 _MOST_RECORDS = 2_000_000
