@@ -185,7 +185,8 @@ def test_scalar_a(soc):
 
 @both_chips
 @pytest.mark.parametrize(
-    ("name", "options"), [("served", 0), ("served", BY_TILES), ("shared_b", 0), ("from_tscm", 0)]
+    ("name", "options"),
+    [("served", 0), ("served", BY_TILES), ("shared_b", 0), ("from_tscm", 0), ("shared_tscm", 0)],
 )
 def test_each_vector_core_gets_its_rows(soc, name, options):
     a, b, expected = factors(4 * 37, 75, 131)

@@ -12,6 +12,7 @@
 #include "cube/checks.h"
 #include "cube/neighbours.h"
 #include "cube/runs.h"
+#include "matmul/server.h"
 
 namespace ascsim::cube {
 namespace {
@@ -77,6 +78,8 @@ bool RepeatsTwin(const View& to, const View& from) {
 }
 
 void ToL1(const View& dst, const View& src, DType dtype) {
+    if (src.memory == Memory::kGM && matmul::IsServed())
+        return matmul::FillTscm(dst, [&](const View& to) { Transfer(op::GmToL1, to, src, dtype); });
     const Opcode& op = src.memory == Memory::kGM ? op::GmToTscm : UbToL1Path();
     if (!ReachesL1(op)) return;
     if (src.memory == Memory::kUB && !IsTscm(dst) && Checking() &&

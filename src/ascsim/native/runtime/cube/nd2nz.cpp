@@ -6,6 +6,7 @@
 #include "ascsim/cube/tscm.h"
 #include "cube/checks.h"
 #include "cube/neighbours.h"
+#include "matmul/server.h"
 
 namespace ascsim::cube {
 namespace {
@@ -117,6 +118,9 @@ void Nd2Nz(const Operand& dst, const Operand& src, const Nd2NzParams& params, bo
                                            Within(limit::NdNumFromUb, params.ndNum)) {
             ToNz(UbToL1Path(), OnCubeCore(dst), src, params, false, false);
         }
+    } else if (IsTscm(dst) && matmul::IsServed()) {
+        matmul::FillTscm(
+            dst, [&](const View& to) { ToNz(op::GmToL1Nd2Nz, to, src, params, smallC0, false); });
     } else if (IsTscm(dst)) {
         if (ReachesL1(op::GmToTscm))
             ToNz(op::GmToTscm, OnCubeCore(dst), src, params, smallC0, false);

@@ -61,10 +61,6 @@ bool IsJoint(const Object& object) {
 // Runs `work` on the cube core, which may be this one.
 View OnCube(Object& object, Pipe finisher, const std::function<View()>& work) {
     if (!object.isServed) return work();
-    // The caller fills TSCM through its own MTE2.
-    for (const Operand& input : object.inputs) {
-        if (input.view.memory == Memory::kL1) SendAfterLoads();
-    }
     const Reply reply = Ask({work, finisher, IsJoint(object)});
     object.lastReply = reply.done;
     return reply.result;

@@ -40,7 +40,7 @@ public:
           outers_(side == kA ? tile.rows : tile.columns),
           packing_(side == kB && object.spec.isSparse ? 2 : 1) {}
 
-    Slot& Load(int64_t step, bool& loaded) {
+    Slot& Load(int64_t step) {
         const Tiling& t = object_.tiling;
         const int64_t k = step * t.baseK;
         const Patch block{outer_, k / packing_, outers_,
@@ -60,15 +60,14 @@ public:
                      Padded(block.depth, object_.spec.isMx ? kPerScalePair : 1));
         }
         if (object_.spec.isMx) LoadScales(slot.view, step, block);
-        loaded = true;
         return slot;
     }
 
-    // Lets MTE2 refill whatever the step `next` does not read. There is no next step if it is -1.
-    void Release(int64_t step, int64_t next) {
+    // Once MTE1 has released `read`, MTE2 may refill whatever the step `next` (or -1) does not use.
+    void Release(int64_t step, int64_t next, Token read) {
         const auto close = [&](Slot*& slot, const Cache& cache) {
             if (slot && (next < 0 || next / cache.steps != step / cache.steps))
-                EndRead(*std::exchange(slot, nullptr));
+                std::exchange(slot, nullptr)->drained = read;
         };
         close(data_, object_.data[side_]);
         close(indices_, object_.data[side_]);
@@ -180,7 +179,7 @@ private:
     Slot *data_ = nullptr, *indices_ = nullptr, *scales_ = nullptr;  // being read
 };
 
-Slot& LoadBias(Object& object, const View& bias, const Tile& tile, bool& loaded) {
+Slot& LoadBias(Object& object, const View& bias, const Tile& tile) {
     const MatrixType& type = object.spec.bias;
     CubeBuffers& buffers = State<CubeBuffers>();
     cube::Operand from = Typed(bias.Shifted(tile.column * type.bits / 8), type.dtype, type.bits);
@@ -207,7 +206,6 @@ Slot& LoadBias(Object& object, const View& bias, const Tile& tile, bool& loaded)
         cube::CopyBias(to, from, {1, Pieces(bytes, Is3510() ? 32 : 64), 0, 0});
     }
     if (inL1) EndRead(*inL1);
-    loaded = true;
     return slot;
 }
 
@@ -301,13 +299,13 @@ void Multiply(Object& object, const Factors& factors, const Tile& tile, Sum sum,
     for (int64_t i = 0; i < steps; ++i) {
         const int64_t step = stepAt(i), depth = Least(t.baseK, t.singleCoreK - step * t.baseK);
         const bool starts = i == 0 && sum == Sum::kStart;
-        bool loaded = false;
         Slot* bias = starts && tile.kFrom == 0 && object.Has(kBias)
-                         ? &LoadBias(object, factors.bias, tile, loaded)
+                         ? &LoadBias(object, factors.bias, tile)
                          : nullptr;
-        Slot &a = feeders[kA].Load(step, loaded), &b = feeders[kB].Load(step, loaded);
-        for (Feeder& feeder : feeders) feeder.Release(step, stepAt(i + 1));
-        if (loaded) Order(Pipe::kMTE1, Pipe::kM);
+        Slot &a = feeders[kA].Load(step), &b = feeders[kB].Load(step);
+        const Token inL0 = Signal(Pipe::kMTE1);
+        for (Feeder& feeder : feeders) feeder.Release(step, stepAt(i + 1), inL0);
+        Acquire(op::MatmulWait, Pipe::kM, inL0);
 
         // One row would make Mmad read A as a vector.
         const AscendC::MmadParams params(Most(tile.rows, 2), tile.columns,

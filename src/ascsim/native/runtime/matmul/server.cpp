@@ -140,6 +140,19 @@ void AwaitReply(Token done, Pipe pipe) {
 
 void SendAfterLoads() { Box().clients[running.subBlock].hasLoads = true; }
 
+void FillTscm(const View& buffer, const std::function<void(const View&)>& copy) {
+    const View onCube = OnCubeCore(buffer);
+    const auto work = [&] {
+        // The queue's own events are on the vector core, so these stand in for them.
+        Order(Pipe::kMTE1, Pipe::kMTE2);
+        Barrier(Pipe::kMTE2);
+        copy(onCube);
+        Order(Pipe::kMTE2, Pipe::kMTE1);
+        return View{};
+    };
+    Ask({work, Pipe::kMTE2});
+}
+
 void HoldForClient(bool holds) {
     Mailbox& box = Box();
     box.holder = holds ? box.current : kNobody;

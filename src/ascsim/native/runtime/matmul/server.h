@@ -26,6 +26,9 @@ void AwaitReply(Token done, Pipe pipe = Pipe::kS);
 // The next request waits for the copies from GM that the caller has issued.
 void SendAfterLoads();
 
+// Has the cube core fill a TSCM buffer from GM, by copy(the buffer as that core sees it).
+void FillTscm(const View& buffer, const std::function<void(const View&)>& copy);
+
 // On the cube core: while a result in L0C awaits its owner, the other vector core's requests wait.
 void HoldForClient(bool holds);
 // On the cube core of a dual-master kernel: serves the request that matches its own call.
