@@ -334,6 +334,16 @@ def test_misuse(options, rule, line):
     assert line in quoted(found.locations[0])
 
 
+@pytest.mark.parametrize(
+    ("name", "dtype", "expected"),
+    [("half_plain", "f2", []), ("float_plain", "f4", ["matmul/not-transposable"])],
+)
+def test_only_16_bit_matrices_transpose_undeclared(name, dtype, expected):
+    a, b, _ = factors(32, 32, 32, dtype)
+    arguments = a, b, None, np.zeros((32, 32), np.float32), tiling(32, 32, 32), TRANSPOSE_B
+    assert [found.rule for found in faults(program(A2)[name][1], *arguments)] == expected
+
+
 def test_too_small_an_output():
     a, b, _ = factors(64, 64, 64)
     c, t = np.zeros((63, 64), np.float32), tiling(64, 64, 64, cores=2)

@@ -122,7 +122,9 @@ void Engine::Set(Input input, const View& view, int64_t bytes, bool transposed) 
     if (input == kBias && object->initialised &&
         !(object->tiling.isBias && spec_->config.enableSetBias))
         return Report("matmul/bias-disabled");
-    if (input <= kB && transposed && !(input == kA ? spec_->a : spec_->b).transposable)
+    // A 16-bit matrix takes the same room either way, and the vendor's samples rely on that.
+    const MatrixType& type = input == kA ? spec_->a : spec_->b;
+    if (input <= kB && transposed && !type.transposable && type.bits != 16)
         Report("matmul/not-transposable", {{"matrix", input == kA ? "A" : "B"}});
     Operand& operand = object->inputs[input];
     operand = {Operand::Kind::kTensor, view, view.memory == Memory::kUB, transposed};
