@@ -28,6 +28,7 @@ class Cost:
     half: int | None = None  # the same for half and bfloat16, where it differs
     integer: int | None = None  # and for integers
     port: Port = Port.COMPUTE
+    divides: bool = False  # 64-bit integers take a long division: an emulated step for each bit
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,9 @@ OPERATIONS = (
     Operation("Add", _ADD, f"{_REAL} {_COMPLEX}", BINARY, "a + b"),
     Operation("Sub", _ADD, f"{_REAL} {_COMPLEX}", BINARY, "a - b"),
     Operation("Mul", _MUL, f"{_PRODUCTS} bfloat16_t", BINARY, "a * b"),
-    Operation("Div", _ROOT, _PRODUCTS, PRECISE_BINARY, "Quotient(a, b)"),
+    Operation(
+        "Div", Cost(14, 4, half=8, divides=True), _PRODUCTS, PRECISE_BINARY, "Quotient(a, b)"
+    ),
     Operation("Max", _PLAIN, _REAL, BINARY, "Larger(a, b)"),
     Operation("Min", _PLAIN, _REAL, BINARY, "Smaller(a, b)"),
     Operation("Prelu", _MUL, _FLOAT, BINARY, "a > 0 ? a : a * b"),

@@ -56,7 +56,8 @@ def by_site(trace: Trace, value: Callable[[Instruction], float]) -> Floats:
 
 
 def by_record(trace: Trace, value: Callable[[Instruction], float]) -> Floats:
-    return by_site(trace, value).take(trace.records["site"])
+    figures = by_site(trace, value)
+    return figures.take(trace.records["site"]) if figures.any() else np.zeros(len(trace.records))
 
 
 def sum_by(groups: NDArray[Any], values: NDArray[Any], count: int) -> Floats:

@@ -52,7 +52,7 @@ def _bank_cycles(
     if not present.any():
         return np.ones(len(records)), np.ones(len(records))
     rows = np.where(present, records["first"][:, None] + np.arange(MOST_OPERANDS), 0)
-    used = trace.accesses[rows[present]]
+    used = trace.accesses.take(rows[present])
     marks = np.zeros(present.shape, np.uint64)
     marks[present] = fingerprint(
         *(used[name] for name in ("mode", "offset", "run")),
@@ -99,7 +99,7 @@ def compute_costs(trace: Trace, parameters: Parameters) -> Costs:
     priced = by_record(trace, lambda row: row.cycles is not None) > 0
     at = np.flatnonzero((pipes == Pipe.V) & ~priced)
     written = sum_by(trace.owners, stored, count)[at]
-    costs.held[at], costs.conflict[at] = _vector(trace, parameters, records[at], written)
+    costs.held[at], costs.conflict[at] = _vector(trace, parameters, records.take(at), written)
     costs.latency[pipes == Pipe.V] = parameters["vector.latency_cycles"]
 
     for row in {row for row in trace.instructions if row and row.cycles}:

@@ -49,7 +49,7 @@ def drained_pipes(trace: Trace) -> Ints:
         in_ub &= pipe == _V
     at = np.flatnonzero(in_ub & (pipe < PIPES))
     if len(at):
-        chosen, owners = accesses[at], trace.owners[at]
+        chosen, owners = accesses.take(at), trace.owners[at]
         cores = records["core"][owners].astype(np.int64)
         writes = (chosen["mode"] != Mode.READ).astype(np.int64)
         depend = _depend.sized(len(records) + len(at))

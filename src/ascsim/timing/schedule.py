@@ -72,7 +72,7 @@ def replay(
         head[:], state[::PIPES], slot[movers] = heads, _READY, np.arange(len(movers))
         ready[: len(dispatch)], clocks[0, ::PIPES] = np.arange(0, streams, PIPES), dispatch
         pending = releases.copy(), np.zeros(tokens), np.full(tokens, _NONE)
-        queued = movers, np.full(len(movers) + 1, np.inf)
+        queued = movers, np.full(len(movers), np.inf)
         pipes = (*counters, *clocks, on_core, on_pipe)
         run(steps, pipes, pending, queued, transfers, cache, memory.copy(), times)
     return times
@@ -153,11 +153,11 @@ def _run(
                     end[at] = done[own] = max(done[own], free[own] + latency[at])
                 head[own] = on_core[at] if own == scalar else on_pipe[at]
 
-        index = 0
+        index, now = _NONE, np.inf
         for candidate in range(len(due)):
-            if due[candidate] < due[index]:
-                index = candidate
-        if due[index] == np.inf:
+            if due[candidate] < now:
+                index, now = candidate, due[candidate]
+        if index == _NONE:
             # Whoever still waits is in a deadlock, which the checks report. Let the first one by.
             stuck = _NONE
             for own in range(streams):
@@ -186,11 +186,11 @@ def _run(
                 waited[own] += awaited / size
                 drawn[own] += used
             drawn[own] += transfers.wasted[copy] * min(1.0, drawn[own] / size)
-        crowded = done[own - own % PIPES + _MTE1] > due[index]
+        crowded = done[own - own % PIPES + _MTE1] > now
         port_us = transfers.crowded_us[copy] if crowded else transfers.port_us[copy]
         free[own], finish = serve(
             memory,
-            due[index],
+            now,
             (size + transfers.wasted[copy]) * share,
             drawn[own] * share,
             port_us * share,

@@ -84,7 +84,7 @@ def find_transfers(trace: Trace, parameters: Parameters, held: Floats) -> tuple[
     records = trace.records
     queued = (records["kind"] == Kind.WORK) & (records["pipe"] % Pipe.ALL != Pipe.S)
     at = np.flatnonzero((trace.accesses["memory"] == Memory.GM) & queued[trace.owners])
-    bursts, owners = bursts_of(trace.accesses[at]), trace.owners[at]
+    bursts, owners = bursts_of(trace.accesses.take(at)), trace.owners[at]
     starts = np.diff(owners, prepend=-1) > 0
     first, owner = np.flatnonzero(starts), np.cumsum(starts) - 1
     record = owners[first]

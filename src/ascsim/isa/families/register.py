@@ -33,7 +33,7 @@ def _constant(row: Operation) -> str:
     issue = f"{cost.issue}, {cost.half or cost.issue}, {cost.integer or cost.issue}"
     return (
         f"inline constexpr Operation {row.name}{{Port({cost.port.value}), {cost.latency}, "
-        f"{{{issue}}}, {sum(1 << dtype for dtype in types)}}};\n"
+        f"{{{issue}}}, {sum(1 << dtype for dtype in types)}, {int(cost.divides)}}};\n"
     )
 
 
@@ -68,7 +68,10 @@ _VENDOR_HEADERS = """addrreg datacopy gather_mask histograms maskreg membar pack
     vec_ternary_scalar vec_unary vec_vconv"""
 
 FAMILY = Family(
-    instructions=(VECTOR_FUNCTION,),
+    instructions=(
+        VECTOR_FUNCTION,
+        Instruction("EmulatedArithmetic", Pipe.S, coarse="64-bit and complex register code"),
+    ),
     headers={
         "ascsim/reg/costs.h": '#include "ascsim/core/registers.h"\n'
         "namespace ascsim::reg::cost {\n"

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "ascsim/generated/register.h"
 #include "core/bounds.h"
@@ -110,6 +111,8 @@ Scope::~Scope() {
     AppendAll(function->written, Mode::kWRITE, start.ub);
     AppendAll(function->read, Mode::kREAD, start.ub);
 
+    if (std::exchange(function->emulates, false)) Mark(op::EmulatedArithmetic);
+
     function->sinceBarrier.Clear();
     function->scoreboard = {};
     for (Stream& stream : function->streams) stream.site.line = 0;
@@ -125,7 +128,10 @@ int32_t Count(const Operation& op, Operand operand, int32_t ready, bool merges) 
     const bool narrow = dtype == DType::kHalf || dtype == DType::kBfloat16_t;
     const int issue = op.issue[dtype == DType::kFloat ? 0 : narrow ? 1 : 2] + merges;
     const bool emulated = operand.size == 8 || dtype == DType::kComplex32;
-    return Schedule(op, emulated ? issue * cost::kEmulation : issue, ready);
+    if (!emulated) return Schedule(op, issue, ready);
+    if (Function* function = Current()) function->emulates = true;
+    const bool byBits = op.divides && (dtype == DType::kInt64_t || dtype == DType::kUint64_t);
+    return Schedule(op, (byBits ? 8 * operand.size : issue) * cost::kEmulation, ready);
 }
 
 int32_t Count(const Operation& op, int32_t ready, int leastIssue) {

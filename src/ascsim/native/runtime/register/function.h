@@ -63,7 +63,8 @@ struct Function {
     std::vector<Suspect> suspects;
     std::vector<Unfinished> unfinished;
     uint32_t masks = 0;
-    int tail = kBytes;  // the bytes that the last UpdateMask selected
+    bool emulates = false;  // it has 64-bit or complex operations
+    int tail = kBytes;      // the bytes that the last UpdateMask selected
 };
 
 // The special register AR, through which Squeeze tells a store how much it kept.

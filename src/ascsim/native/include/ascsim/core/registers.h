@@ -41,6 +41,7 @@ struct Operation {
     uint8_t latency;
     uint8_t issue[3];  // on float, on the 16-bit floating types, on the rest
     uint32_t types;    // a bit per DType
+    bool divides = false;
 };
 
 struct Treatment {
