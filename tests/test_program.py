@@ -130,3 +130,11 @@ def test_a_crash_names_its_line_and_spares_the_arrays(program):
 def test_an_endless_loop_times_out():
     (found,) = faults(build(KERNELS, timeout=1).endless[1], np.zeros(1, np.int32))
     assert (found.category, quoted(found.locations[0])) == ("timeout", "while (!*flag) {}")
+
+
+def test_compiler_options_release_the_ub_that_dav_3510_reserves():
+    text = "__global__ __vector__ void take(uint32_t n) { Ub().Alloc<uint8_t>(n); }"
+    flags = ("--cce-disable-asc-reserved-ubuf", "--cce-disable-vf-stack-reserved-ubuf")
+    take = build(text, "dav-3510", flags=flags).take[1]
+    assert faults(take, 256 * 1024) == []
+    assert [found.category for found in faults(take, 256 * 1024 + 32)] == ["capacity"]

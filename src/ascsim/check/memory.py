@@ -45,7 +45,8 @@ def alignment(trace: Trace) -> Iterator[Finding]:
 def capacity(trace: Trace) -> Iterator[Finding]:
     records = trace.where("Allocate")
     memories, offsets, sizes, _ = trace.records["args"][records].astype(np.int64).T
-    for memory, room in trace.chip.arch.capacity.items():
+    for memory, size in trace.chip.arch.capacity.items():
+        room = size + trace.released_ub * (memory is Memory.UB)
         over = np.flatnonzero((memories == memory) & (offsets + sizes > room))
         if len(over):  # every later allocation overflows too, for the same reason
             yield finding_at(

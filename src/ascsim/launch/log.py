@@ -126,6 +126,7 @@ class ProcessLog:
             signals=bool(event["signals"]),
             auto_sync=bool(event["auto_sync"]),
             reserves_ub=bool(event["reserves_ub"]),
+            released_ub=event["released_ub"],
             records=records,
             accesses=accesses[:used],
             sites=self._sites,

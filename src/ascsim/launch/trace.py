@@ -48,6 +48,7 @@ class Trace:
     allocations: Mapping[int, int] = field(default_factory=dict)  # GM bytes, by an access's space
     faults: list[Finding] = field(default_factory=list)  # what the runtime noticed as it ran
     completed: bool = False
+    released_ub: int = 0  # bytes above the architecture's capacity, by compiler options
     outputs: set[int] = field(default_factory=set)  # allocations that are used after it
 
     @functools.cached_property

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascsim.chips import DAV_2201, Architecture, find_chip
+from ascsim.chips import DAV_2201, DAV_3510, Architecture, find_chip
 
 _VENDOR_ONLY = ("--cce-", "--npu-", "--asc-", "--enable-simt", "--sanitizer", "--run-mode", "-dc")
 
@@ -14,8 +14,15 @@ class Options:
     arch: Architecture = DAV_2201
     auto_sync: bool = True
     reserves_ub: bool = True
+    reserves_stack: bool = True  # for register code, on dav-3510
     check_pointers: bool = False
     flags: tuple[str, ...] = ()  # for the host's compiler, such as -D and -I
+
+    @property
+    def released_ub_bytes(self) -> int:
+        """UB above the architecture's capacity that these options give to the kernel."""
+        released = 2048 * (not self.reserves_ub) + 6144 * (not self.reserves_stack)
+        return released if self.arch is DAV_3510 else 0
 
     def with_flags(self, flags: Iterable[str]) -> "Options":
         """Adds flags as `bisheng` takes them."""
@@ -28,6 +35,8 @@ class Options:
                 options = replace(options, auto_sync=value not in ("off", "false"))
             elif name == "--cce-disable-asc-reserved-ubuf":
                 options = replace(options, reserves_ub=False)
+            elif name == "--cce-disable-vf-stack-reserved-ubuf":
+                options = replace(options, reserves_stack=False)
             elif name == "--check-pointers":
                 options = replace(options, check_pointers=True)
             elif not flag.startswith(_VENDOR_ONLY):

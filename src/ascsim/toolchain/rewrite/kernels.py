@@ -114,7 +114,7 @@ def wrap_kernel(
     source: Source, kernel: Kernel, options: Options, exports: Iterable[str] | None
 ) -> None:
     opening, closing = kernel.body
-    flags = f"{int(options.auto_sync)}, {int(options.reserves_ub)}"
+    flags = f"{int(options.auto_sync)}, {int(options.reserves_ub)}, {options.released_ub_bytes}"
     source.insert_after(
         opening,
         f'::ascsim::Kernel({{"{kernel.name}", {kernel.mix}, {flags}}}, {{}}, [=]() mutable {{',

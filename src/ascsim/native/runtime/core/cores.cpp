@@ -157,7 +157,8 @@ void Execute() {
                    {"vector", kernel.mix.vector},
                    {"signals", kernel.mix.signals},
                    {"auto_sync", kernel.autoSync},
-                   {"reserves_ub", kernel.reservesUb}});
+                   {"reserves_ub", kernel.reservesUb},
+                   {"released_ub", kernel.releasedUbBytes}});
     if (!valid) Report("limit/blocks", {{"blocks", blocks}, {"most", kMostBlocks}});
     launch->abandoned = !valid;
 

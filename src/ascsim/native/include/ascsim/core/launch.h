@@ -18,8 +18,9 @@ struct CoreMix {
 struct KernelInfo {
     const char* name;
     CoreMix mix;
-    bool autoSync;    // --cce-auto-sync
-    bool reservesUb;  // no --cce-disable-asc-reserved-ubuf
+    bool autoSync;            // --cce-auto-sync
+    bool reservesUb;          // no --cce-disable-asc-reserved-ubuf
+    int releasedUbBytes = 0;  // above the chip's capacity, by that option and its kin
 };
 
 struct LaunchConfig {
