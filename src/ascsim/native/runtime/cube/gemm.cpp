@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cube/threads.h"
 #include "cube/transpose.h"
 
 #if defined(__AVX2__) && defined(__FMA__)
@@ -18,6 +19,7 @@ constexpr int64_t kWidth = Slabs::kWidth, kSlabFloats = kWidth * kWidth;
 // 256 products at a time keep the panel of B in the first-level cache, keep sums of int8 products
 // exact in float, and round less than one long sum would.
 constexpr int64_t kMostSlabs = 16;
+constexpr int64_t kLeastShared = 1 << 20;  // products; fewer do not repay a second thread
 
 // Up to `rows` x 16 sums. `panel` is 16 columns of B, with k outermost.
 struct Tile {
@@ -113,21 +115,34 @@ void TransposeSlab(float* to, const float* from) {
     }
 }
 
+struct Operands {
+    const Sums& sums;
+    const Slabs &a, &b;
+};
+
+// One column of fractals. Each is summed in the same order whichever thread takes it.
+void SumColumn(const void* operands, uint32_t column) {
+    static const auto kernel = ChooseKernel();
+    const auto& [sums, a, b] = *static_cast<const Operands*>(operands);
+    alignas(64) float panel[kMostSlabs * kSlabFloats];
+    for (int64_t first = 0; first < a.count; first += kMostSlabs) {
+        const int64_t slabs = std::min(kMostSlabs, a.count - first);
+        for (int64_t i = 0; i < slabs; ++i)
+            TransposeSlab(panel + i * kSlabFloats, b.At(column * kWidth, (first + i) * kWidth));
+        kernel({sums.data + column * sums.pitch, a.At(0, first * kWidth), a.rows * kWidth, panel,
+                slabs, sums.integers, sums.accumulate || first > 0},
+               a.rows);
+    }
+}
+
 }  // namespace
 
 void Gemm(const Sums& sums, const Slabs& a, const Slabs& b) {
-    static const auto kernel = ChooseKernel();
-    alignas(64) static float panel[kMostSlabs * kSlabFloats];
-    for (int64_t first = 0; first < a.count; first += kMostSlabs) {
-        const int64_t slabs = std::min(kMostSlabs, a.count - first);
-        for (int64_t column = 0; column < b.rows; column += kWidth) {
-            for (int64_t i = 0; i < slabs; ++i)
-                TransposeSlab(panel + i * kSlabFloats, b.At(column, (first + i) * kWidth));
-            kernel({sums.data + column / kWidth * sums.pitch, a.At(0, first * kWidth),
-                    a.rows * kWidth, panel, slabs, sums.integers, sums.accumulate || first > 0},
-                   a.rows);
-        }
-    }
+    const Operands operands{sums, a, b};
+    const uint32_t columns = CeilDivide(b.rows, kWidth);
+    if (a.rows * b.rows * a.count * kWidth >= kLeastShared)
+        return InParallel(columns, SumColumn, &operands);
+    for (uint32_t column = 0; column < columns; ++column) SumColumn(&operands, column);
 }
 
 }  // namespace ascsim::cube
