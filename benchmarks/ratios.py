@@ -20,11 +20,18 @@ def best_of(runs: int, work: Callable[[], object]) -> float:
     return min(times)
 
 
-def at_most(name: str, value: float, limit: float, detail: str = "") -> None:
-    verdict = "ok" if value <= limit else "MISSED"
-    print(f"{verdict:7}{name}: {value:.2f}, at most {limit:g}  {detail}")
-    if value > limit:
+def _judge(met: bool, name: str, figures: str) -> None:
+    print(f"{'ok' if met else 'MISSED':7}{name}: {figures}")
+    if not met:
         _missed.append(name)
+
+
+def at_most(name: str, value: float, limit: float, detail: str = "") -> None:
+    _judge(value <= limit, name, f"{value:.2f}, at most {limit:g}  {detail}")
+
+
+def at_least(name: str, value: float, limit: float) -> None:
+    _judge(value >= limit, name, f"{value:.2f}, at least {limit:g}")
 
 
 def ratio(name: str, ours: float, baseline: float, limit: float) -> None:

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ascsim import ops
 from ascsim.ops.conv import conv2d_then_maxpool
 from ascsim.ops.utilisation import mfu
-from support import A2, A5, cli
+from support import A2, A5, ROOT, cli
 
 BUILDS = [
     (A2, np.float32),
@@ -86,10 +86,11 @@ def test_the_unfused_baseline(soc, dtype, shape):
     assert [f for each in launches for f in each.findings if f.severity != "advice"] == []
 
 
-def test_the_large_image_keeps_the_cubes_busy():
-    x, w = np.zeros((1, 256, 224, 224), np.float16), np.zeros((256, 256, 3, 3), np.float16)
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_the_large_image_keeps_the_cubes_busy(dtype):
+    x, w = np.zeros((1, 256, 224, 224), dtype), np.zeros((256, 256, 3, 3), dtype)
     _, launch = ops.conv2d_maxpool(x, w, None, 2, soc="Ascend910B1", timing_only=True)
-    assert 0.73 <= mfu(2 * w.size * 222 * 222, np.float16, launch) < 1
+    assert 0.73 <= mfu(2 * w.size * 222 * 222, dtype, launch) < 1
 
 
 @pytest.mark.parametrize(
@@ -119,3 +120,10 @@ def test_the_command_reports_the_tiling_and_the_baseline():
     assert result.out.count("all 1440 elements match NumPy") == 2
     kernels = [launch["kernel"] for launch in result.report["launches"]]
     assert kernels == ["conv2d_maxpool", "conv2d_maxpool", "maxpool"]
+
+
+@pytest.mark.parametrize("soc", [A2, pytest.param(A5, marks=pytest.mark.slow)])
+def test_the_example_of_the_other_route(soc):
+    result = cli("run", ROOT / "examples/conv_matmul.asc", "--soc", soc)
+    assert (result.status, result.faults) == (0, [])
+    assert "31744 of 31744 outputs are right" in result.out

@@ -37,6 +37,8 @@ _CHUNK_PIXELS = 96 * 1024 // BLOCK_BYTES  # in each of the two buffers of L1 for
 _WEIGHT_BYTES = 64 * 1024  # in each of the three for weights
 _ROW_BYTES = 512  # of a piece in UB; a longer row would copy no faster
 _BURST_CYCLES, _PIECE_CYCLES = 4, 300  # what a vector core spends beside moving the bytes
+_BURST_WASTE_BYTES = 128  # of bandwidth, for a row that is not aligned
+_CROWDING = 0.1  # the share of its time in L2 by which a job delays the others
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,11 @@ class _Job:
         vector = on_vector_cores(self.patch_rows, s.in_channels, patch)
         vector += on_vector_cores(self.height // s.pool, self.channels, block.base_m * block.base_n)
         cores = evened(self.count, chip.cube_cores)
-        overlapped = (count_of(self.count, cores) - 1) * max(cube, vector)
+        # All three cores share the way to L2. The patch takes it three times, and the sums twice.
+        moved = 3 * patch + (s.k + 2 * block.base_m) * self.channels
+        wasted = self.patch_rows * s.in_channels * _BURST_WASTE_BYTES
+        traffic = (moved * itemsize + wasted) / chip.l2_rate
+        overlapped = (count_of(self.count, cores) - 1) * (max(cube, vector) + _CROWDING * traffic)
         return overlapped + cube + vector + cores * START_CYCLES
 
 

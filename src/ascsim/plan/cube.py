@@ -9,10 +9,11 @@ from ascsim.chips import Chip, Memory
 from ascsim.plan.tiles import FRACTAL, count_of, padded
 
 MOST_M, MOST_N = 512, 256  # the bias table of Atlas A2 holds 256 floats
-GM_BYTES_PER_CYCLE = 80  # of one core, while the others copy too
+GM_BYTES_PER_CYCLE = 60  # of one core, while the others copy too
 START_CYCLES = 100  # that each further core adds to a launch
 _SUM_BYTES = 4
-_STEP_CYCLES = 300  # of the scalar unit, for the queues and calls of one Mmad
+_STEP_CYCLES, _BLOCK_CYCLES = 100, 300  # of the scalar unit, for one Mmad and for one block
+_EXPOSED = 0.05  # the share of the copies that no product hides
 _L0A_RATE, _L0B_RATE = 256, {2201: 128, 3510: 256}  # bytes per cycle
 _FLOAT_K = {2201: 4, 3510: 1}  # of a fractal product in each cycle; it is 16 for 16-bit types
 
@@ -44,11 +45,12 @@ def blocking_of(chip: Chip, m: int, n: int, k: int, itemsize: int) -> CubeBlocki
 def block_cycles(chip: Chip, block: CubeBlocking, k: int, itemsize: int, fetched: int) -> float:
     """One block of the result, for which `fetched` elements come from GM."""
     m, n, arch = block.base_m, block.base_n, chip.arch.number
-    busiest = max(
+    fetch = fetched * itemsize / GM_BYTES_PER_CYCLE
+    busiest = _EXPOSED * fetch + max(
         m * n / FRACTAL**2 * k / (_FLOAT_K[arch] if itemsize == 4 else FRACTAL),
         (m / _L0A_RATE + n / _L0B_RATE[arch]) * k * itemsize,
-        fetched * itemsize / GM_BYTES_PER_CYCLE,
+        fetch,
         count_of(k, block.base_k) * _STEP_CYCLES,
     )
     drain = m * n * itemsize / GM_BYTES_PER_CYCLE
-    return _STEP_CYCLES + (max(busiest, drain) if block.sum_buffers > 1 else busiest + drain)
+    return _BLOCK_CYCLES + (max(busiest, drain) if block.sum_buffers > 1 else busiest + drain)

@@ -1,5 +1,6 @@
 """The tiling of `ops/kernels/matmul.asc`."""
 
+import functools
 from dataclasses import dataclass
 
 from ascsim.chips import Chip
@@ -33,6 +34,7 @@ class MatmulPlan:
     cores: int
 
 
+@functools.lru_cache(maxsize=64)
 def plan_matmul(chip: Chip, m: int, k: int, n: int, itemsize: int) -> MatmulPlan:
     """The block with which the busiest core finishes first."""
     check_extents(M=m, K=k, N=n)

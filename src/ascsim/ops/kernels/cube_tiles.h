@@ -32,13 +32,24 @@ __aicore__ inline void LoadWindow(const LocalTensor<T>& dst, const LocalTensor<T
     LoadData(dst, src, window);
 }
 
+// L0A and L0B are double-buffered by flags: queues would cost the scalar unit most of a product's
+// time.
 template <typename T>
 class CubeBlock {
 public:
     __aicore__ CubeBlock(TPipe& pipe, const CubeBlocking& b) {
-        pipe.InitBuffer(leftQueue, 2, b.baseM * b.baseK * sizeof(T));
-        pipe.InitBuffer(rightQueue, 2, b.baseK * b.baseN * sizeof(T));
         pipe.InitBuffer(sumQueue, b.sumBuffers, b.baseM * b.baseN * sizeof(float));
+        for (Operands& each : operands) {
+            pipe.InitBuffer(each.left, b.baseM * b.baseK * sizeof(T));
+            pipe.InitBuffer(each.right, b.baseK * b.baseN * sizeof(T));
+            each.loaded = pipe.AllocEventID<HardEvent::MTE1_M>();
+            each.free = pipe.AllocEventID<HardEvent::M_MTE1>();
+            SetFlag<HardEvent::M_MTE1>(each.free);
+        }
+    }
+
+    __aicore__ ~CubeBlock() {
+        for (const Operands& each : operands) WaitFlag<HardEvent::M_MTE1>(each.free);
     }
 
     // The sums start from zero, or from a bias that is in the bias table.
@@ -51,27 +62,28 @@ public:
         product.cmatrixInitVal = !bias;
     }
 
-    // Fill both operands, then call Add.
-    __aicore__ const LocalTensor<T>& Left() { return left = leftQueue.AllocTensor<T>(); }
-    __aicore__ const LocalTensor<T>& Right() { return right = rightQueue.AllocTensor<T>(); }
+    // Waits for room in L0A and L0B. Fill Left() and Right(), then call Add.
+    __aicore__ void NextOperands() {
+        turn ^= 1;
+        WaitFlag<HardEvent::M_MTE1>(operands[turn].free);
+    }
+    __aicore__ LocalTensor<T> Left() { return operands[turn].left.template Get<T>(); }
+    __aicore__ LocalTensor<T> Right() { return operands[turn].right.template Get<T>(); }
 
     __aicore__ void Add(uint32_t k) {
-        leftQueue.EnQue(left);
-        rightQueue.EnQue(right);
-        left = leftQueue.DeQue<T>();
-        right = rightQueue.DeQue<T>();
+        SetFlag<HardEvent::MTE1_M>(operands[turn].loaded);
+        WaitFlag<HardEvent::MTE1_M>(operands[turn].loaded);
         product.k = k;
         if (bias) {
-            Mmad(sums, left, right, *bias, product);
+            Mmad(sums, Left(), Right(), *bias, product);
         } else {
-            Mmad(sums, left, right, product);
+            Mmad(sums, Left(), Right(), product);
         }
+        SetFlag<HardEvent::M_MTE1>(operands[turn].free);
         // The next product could overtake one of fewer than ten fractals.
         if ((product.m / kFractalRows) * (product.n / kFractalRows) < 10) PipeBarrier<PIPE_M>();
         bias = nullptr;
         product.cmatrixInitVal = false;
-        leftQueue.FreeTensor(left);
-        rightQueue.FreeTensor(right);
     }
 
     // Rounds the sums once, and writes them in rows.
@@ -87,10 +99,15 @@ public:
     }
 
 private:
-    TQue<TPosition::A2, 1> leftQueue;
-    TQue<TPosition::B2, 1> rightQueue;
+    struct Operands {
+        TBuf<TPosition::A2> left;
+        TBuf<TPosition::B2> right;
+        TEventID loaded, free;
+    };
+
+    Operands operands[2];
+    uint32_t turn = 0;
     TQue<TPosition::CO1, 1> sumQueue;
-    LocalTensor<T> left, right;
     LocalTensor<float> sums;
     const LocalTensor<float>* bias = nullptr;
     MmadParams product;
