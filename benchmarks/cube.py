@@ -3,6 +3,7 @@
 Name parts to run only those: `python benchmarks/cube.py mfu matmul`.
 """
 
+# ruff: noqa: E402
 import os
 import sys
 import time

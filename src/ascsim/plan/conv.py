@@ -38,7 +38,7 @@ _WEIGHT_BYTES = 64 * 1024  # in each of the three for weights
 _ROW_BYTES = 512  # of a piece in UB; a longer row would copy no faster
 _BURST_CYCLES, _PIECE_CYCLES = 4, 300  # what a vector core spends beside moving the bytes
 _BURST_WASTE_BYTES = 128  # of bandwidth, for a row that is not aligned
-_CROWDING = 0.1  # the share of its time in L2 by which a job delays the others
+_CROWDING = 0.3  # the share of its time in L2 by which a job delays the others
 
 
 @dataclass(frozen=True)
