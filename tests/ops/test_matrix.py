@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -59,6 +63,19 @@ def test_matmul_can_keep_its_float_sums():
     a = np.full((2, 3), 300, np.float16)
     c, _ = ops.matmul(a, a.T, out_dtype=np.float32)
     np.testing.assert_array_equal(c, np.full((2, 2), 270000, np.float32), strict=True)
+
+
+def test_host_threads_change_no_bit(tmp_path):
+    a = np.random.default_rng(0).standard_normal((700, 700)).astype(np.float16)
+    np.save(tmp_path / "a.npy", a)
+    script = (
+        "import ascsim, numpy as np; a = np.load('a.npy');"
+        "np.save('c.npy', ascsim.ops.matmul(a, a, out_dtype='f4')[0])"
+    )
+    alone = os.environ | {"ASCSIM_THREADS": "1"}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=alone, check=True)
+    shared, _ = ops.matmul(a, a, out_dtype=np.float32)
+    np.testing.assert_array_equal(shared, np.load(tmp_path / "c.npy"))
 
 
 def halves(*shape):

@@ -38,7 +38,7 @@ _WEIGHT_BYTES = 64 * 1024  # in each of the three for weights
 _ROW_BYTES = 512  # of a piece in UB; a longer row would copy no faster
 _BURST_CYCLES, _PIECE_CYCLES = 4, 300  # what a vector core spends beside moving the bytes
 _BURST_WASTE_BYTES = 128  # of bandwidth, for a row that is not aligned
-_CROWDING = 0.3  # the share of its time in L2 by which a job delays the others
+_CROWDING = 0.3  # the slowdown of a job that keeps its share of L2 busy throughout
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,8 @@ class _Job:
         moved = 3 * patch + (s.k + 2 * block.base_m) * self.channels
         wasted = self.patch_rows * s.in_channels * _BURST_WASTE_BYTES
         traffic = (moved * itemsize + wasted) / chip.l2_rate
-        overlapped = (count_of(self.count, cores) - 1) * (max(cube, vector) + _CROWDING * traffic)
+        busy = max(cube, vector)
+        overlapped = (count_of(self.count, cores) - 1) * (busy + _CROWDING * traffic**3 / busy**2)
         return overlapped + cube + vector + cores * START_CYCLES
 
 

@@ -1,7 +1,8 @@
 """The tiling of `ops/kernels/matmul.asc`."""
 
 import functools
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from ascsim.chips import Chip
 from ascsim.plan.cube import (
@@ -12,10 +13,17 @@ from ascsim.plan.cube import (
     blocking_of,
     most_m,
 )
-from ascsim.plan.tiles import FRACTAL, check_extents, check_pitch, count_of, even_pieces, evened
+from ascsim.plan.tiles import (
+    FRACTAL,
+    check_extents,
+    check_pitch,
+    count_of,
+    even_pieces,
+    evened,
+    padded,
+)
 
 _L1_BUFFER_BYTES = 192 * 1024  # for a step of both factors; there are two
-_L2_SHARE = 4  # a band of `a` takes up to this part of L2
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,11 @@ class MatmulPlan:
     cores: int
 
 
+def _power_of_two(most: int) -> int:
+    """Rows of such a length start at aligned addresses of GM, if the matrix's own rows do."""
+    return 1 << most.bit_length() - 1
+
+
 @functools.lru_cache(maxsize=64)
 def plan_matmul(chip: Chip, m: int, k: int, n: int, itemsize: int) -> MatmulPlan:
     """The block with which the busiest core finishes first."""
@@ -46,18 +59,23 @@ def plan_matmul(chip: Chip, m: int, k: int, n: int, itemsize: int) -> MatmulPlan
     def cycles(block: CubeBlocking) -> float:
         each = block_cycles(chip, block, k, itemsize, (block.base_m + block.base_n) * k)
         cores = evened(blocks(block), chip.cube_cores)
-        return count_of(blocks(block), cores) * each + cores * START_CYCLES
+        # A last round of fewer blocks goes faster, since they have L2 to themselves.
+        rounds = (count_of(blocks(block), cores) + max(1, blocks(block) / chip.cube_cores)) / 2
+        return rounds * each + cores * START_CYCLES
 
+    widths = {min(MOST_N >> halvings, padded(n, FRACTAL)) for halvings in range(5)}
     block = min(
         (
             blocking_of(chip, base_m, base_n, k, itemsize)
-            for base_n in even_pieces(n, MOST_N, FRACTAL)
+            for base_n in sorted(widths, reverse=True)
             for base_m in even_pieces(m, most_m(chip, base_n), FRACTAL)
         ),
         key=cycles,
     )
-    room = _L1_BUFFER_BYTES // ((block.base_m + block.base_n) * itemsize)
-    band = max(1, chip.l2_bytes // _L2_SHARE // (block.base_m * k * itemsize))
-    band = evened(count_of(m, block.base_m), band)
-    tiling = MatmulTiling(m, n, k, block, evened(k, room, block.base_k), band)
+    step = _power_of_two(_L1_BUFFER_BYTES // ((block.base_m + block.base_n) * itemsize))
+    if block.base_k < k:
+        block = replace(block, base_k=_power_of_two(block.base_k))
+    # The cores work on a square of blocks, so that few of them read any one address at once.
+    band = math.isqrt(chip.cube_cores)
+    tiling = MatmulTiling(m, n, k, block, min(step, padded(k, block.base_k)), band)
     return MatmulPlan(tiling, evened(blocks(block), chip.cube_cores))
