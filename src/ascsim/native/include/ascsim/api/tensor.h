@@ -7,6 +7,7 @@
 namespace AscendC {
 
 using ::bfloat16_t;
+using ::fp4x2_e1m2_t, ::fp4x2_e2m1_t, ::fp8_e4m3fn_t, ::fp8_e5m2_t, ::fp8_e8m0_t, ::hifloat8_t;
 using ::half;
 using ::int4b_t;
 
