@@ -132,6 +132,9 @@ __aicore__ void Sum(AscendC::LocalTensor<T> x, AscendC::LocalTensor<half> y) {
 __global__ __vector__ void kernel() {
     Sum<float>({}, {});
     AscendC::Teleport(1);  // name
+    using namespace AscendC;
+    GetHcclContext(1);  // documented
+    Typo(1);  // typo
 }
 int main() {}
 """
@@ -142,9 +145,11 @@ def test_compile_errors_are_short_and_at_the_users_lines():
     assert result.status == 2
     assert sorted(places(result.faults)) == [
         ("build/compile", line_of("types", WRONG)),
+        ("build/compile", line_of("typo", WRONG)),
         ("unsupported/name", line_of("name", WRONG)),
+        ("unsupported/name", line_of("documented", WRONG)),
     ]
-    assert len(result.err.splitlines()) < 20
+    assert len(result.err.splitlines()) < 25
 
 
 # In GBK the last character of this comment ends in the byte of a backslash.

@@ -12,10 +12,11 @@ from ascsim.toolchain.cache import cached, digest
 from ascsim.toolchain.compiler import find_compiler
 from ascsim.toolchain.diagnostics import raise_if_failed
 from ascsim.toolchain.encoding import named, without_false_splices
+from ascsim.toolchain.headers import include_folder
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite
 from ascsim.toolchain.rewrite.source import has_volatile_pointer, users_files
-from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime, include_folder
+from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime
 
 _CCE_AICORE = {2201: 220, 3510: 310}
 _FLAGS = ("-std=c++17", "-O2", "-g1", "-fPIC", "-w", "-Wno-narrowing", *SEMANTIC_FLAGS)

@@ -6,8 +6,10 @@ import subprocess
 from collections.abc import Iterator
 
 from ascsim.findings import BuildError, Finding, Location, merge
+from ascsim.isa.reference import documented_names
 from ascsim.rules import finding
 from ascsim.toolchain.cache import cache_root
+from ascsim.toolchain.headers import declared_names
 
 _MOST_ERRORS = 5
 _LINE = re.compile(r"^(?P<file>.+?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*)$")
@@ -15,6 +17,11 @@ _ERROR = re.compile(r"(?:fatal )?error: (.*)")
 _MISSING_API = re.compile(
     r"'(\w+)'(?: is not a member of| in namespace) '(AscendC[\w:]*)'"
     r"|no \w+ named '(\w+)' in namespace '(AscendC[\w:]*)'"
+)
+_UNDECLARED = re.compile(
+    r"'(\w+)' (?:was not declared|does not name a)|undeclared identifier '(\w+)'"
+    r"|to '(\w+)' that depend on a template parameter"
+    r"|AscendC::.*' has no member named '(\w+)'|no member named '(\w+)' in '.*AscendC::"
 )
 _OUR_PARAMETER = re.compile(r"(, )?ascsim::Site")
 
@@ -29,6 +36,11 @@ def _compile_error(text: str, places: list[Location]) -> Finding:
     if missing := _MISSING_API.search(text):
         name, scope = filter(None, missing.groups())
         return finding("unsupported/name", places, name=f"{scope}::{name}")
+    if undeclared := _UNDECLARED.search(text):  # as it reads under `using namespace AscendC`
+        (name,) = filter(None, undeclared.groups())
+        documented = any(name in names for names in documented_names().values())
+        if documented and name not in declared_names():
+            return finding("unsupported/name", places, name=name)
     return finding("build/compile", places, text=_OUR_PARAMETER.sub("", text), notes="")
 
 

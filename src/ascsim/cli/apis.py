@@ -1,0 +1,12 @@
+import typer
+
+from ascsim.report.coverage import page
+
+
+def apis() -> None:
+    """List the documented Ascend C calls that ascsim lacks."""
+    print(page(), end="")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(apis)
