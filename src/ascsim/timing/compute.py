@@ -23,6 +23,7 @@ from ascsim.timing.cube import local_copy_cycles, mmad_cycles
 from ascsim.timing.parameters import WIDTHS, Parameters
 
 _REPEAT_BYTES = 256
+_COPIES = np.isin(list(Pipe), [Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX])
 _BATCH = 4096  # access patterns whose banks are worked out at once
 
 
@@ -89,8 +90,11 @@ def compute_costs(trace: Trace, parameters: Parameters) -> Costs:
     pipes = np.where(records["kind"] == Kind.WORK, records["pipe"], Pipe.S)
     stored = product(accesses) * (accesses["mode"] != Mode.READ)
 
-    at = np.flatnonzero(np.isin(pipes, [Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX]))
-    costs.held[at], costs.latency[at] = local_copy_cycles(trace, parameters, at, stored)
+    stays = np.ones(count, bool)  # copies to and from GM are priced as transfers
+    stays[trace.owners[accesses["memory"] == Memory.GM]] = False
+    at = np.flatnonzero(_COPIES.take(pipes) & stays)
+    if len(at):
+        costs.held[at], costs.latency[at] = local_copy_cycles(trace, parameters, at, stored)
 
     at = np.flatnonzero(pipes == Pipe.M)
     costs.held[at] = mmad_cycles(parameters, records["dtype"][at], records["args"][at])
