@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ascsim.findings import BuildError, Finding, KernelError, Location
 
 if TYPE_CHECKING:
-    from ascsim import nddma, ops
+    from ascsim import nddma, ops, plan
     from ascsim.analysis import Launch
     from ascsim.program import Kernel, Program, load
     from ascsim.tuning import tune
@@ -22,6 +22,7 @@ __all__ = [
     "load",
     "nddma",
     "ops",
+    "plan",
     "tune",
 ]
 

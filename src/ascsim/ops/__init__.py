@@ -1,6 +1,7 @@
 """Bundled operators. Each returns its result and the `Launch` that computed it."""
 
+from ascsim.ops.binary import add, maximum, mul, sub
 from ascsim.ops.conv import conv2d_maxpool
 from ascsim.ops.matrix import matmul, transpose
 
-__all__ = ["conv2d_maxpool", "matmul", "transpose"]
+__all__ = ["add", "conv2d_maxpool", "matmul", "maximum", "mul", "sub", "transpose"]

@@ -6,8 +6,12 @@ import typer
 from ascsim.analysis import Outcome
 from ascsim.chips import find_chip
 from ascsim.cli.common import RunOptions, finish, grouped
+from ascsim.cli.op.binary import run_planned
 from ascsim.cli.op.common import DTypeName, compared, generated, load_options, parse_dtype
+from ascsim.cli.plan.broadcast import ForcedMode, Shapes
 from ascsim.ops.lab import Variant, lab_add, plan_lab
+
+_LENGTH = 25600
 
 
 class Reserve(StrEnum):
@@ -24,18 +28,33 @@ class Reserve(StrEnum):
 def add(
     options: RunOptions,
     kernel: Annotated[Variant, typer.Option(help="Which of the lab's kernels.")] = Variant.STREAM,
-    length: Annotated[int, typer.Option("--length", "-n", min=1, help="Elements.")] = 25600,
+    length: Annotated[int, typer.Option("--length", "-n", min=1, help="Elements.")] = _LENGTH,
     tile: Annotated[int | None, typer.Option(min=1, max=2**24, help="Elements per copy.")] = None,
     buffers: Annotated[int | None, typer.Option(min=1, max=255, help="Buffers per queue.")] = None,
-    cores: Annotated[int, typer.Option("--cores", "--block-dim", min=1, help="Blocks.")] = 1,
+    cores: Annotated[
+        int | None, typer.Option("--cores", "--block-dim", min=1, help="Blocks.")
+    ] = None,
     reserve: Annotated[
         Reserve, typer.Option(case_sensitive=False, help="UB to reserve on the host side.")
     ] = Reserve.NONE,
     dtype: DTypeName = "fp16",
+    shape: Shapes = None,
+    mode: ForcedMode = None,
 ) -> None:
-    """Add two vectors, with a choice of tile, buffers and cores."""
+    """Add two vectors, with a choice of tile, buffers and cores.
+
+    With --shape, add two arrays that broadcast, as `ascsim plan broadcast` tiles them.
+    """
 
     def work() -> Outcome:
+        if shape and (
+            kernel is not Variant.STREAM or buffers or reserve.bytes or length != _LENGTH
+        ):
+            raise ValueError("--kernel, --length, --buffers and --reserve do not go with --shape")
+        if shape:
+            return run_planned("add", options, shape, dtype, mode, tile, cores)
+        if mode:
+            raise ValueError("--mode needs the --shape of each input")
         x, y = generated(parse_dtype(dtype), (length,), (length,))
         tiling = plan_lab(
             find_chip(options.soc),
@@ -44,7 +63,7 @@ def add(
             x.itemsize,
             tile=tile,
             buffers=buffers,
-            cores=cores,
+            cores=cores or 1,
             reserve=reserve.bytes,
         )
         print(f"{kernel}: tile {tiling.tile}, buffers {tiling.buffers}, cores {tiling.cores}")

@@ -1,0 +1,61 @@
+from typing import Annotated
+
+import typer
+
+from ascsim.chips import Chip, find_chip
+from ascsim.cli.common import JsonFile, Soc
+from ascsim.cli.op.common import DTypeName, generated, parse_dtype
+from ascsim.cli.plan.common import show, usage_errors
+from ascsim.ops.binary import mul
+from ascsim.plan import CorePlan, plan_cores, scan_cores
+
+_BAR = 50
+
+
+def _simulated(chip: Chip, plan: CorePlan, rows: int, columns: int, dtype: str) -> dict[int, float]:
+    (x,) = generated(parse_dtype(dtype), (rows, columns))
+    return scan_cores(
+        lambda cores: mul(
+            x, 2, soc=chip.name, cores=cores, tile=-(-rows // cores) * columns, timing_only=True
+        )[1],
+        plan.estimates,
+    )
+
+
+def cores(
+    rows: Annotated[int, typer.Option(min=1, help="Tasks that cores can share.")] = 64,
+    columns: Annotated[
+        int, typer.Option(min=1, help="Elements that each reads and writes.")
+    ] = 1024,
+    dtype: DTypeName = "fp16",
+    min_rows: Annotated[
+        int | None, typer.Option(min=1, help="The fewest for a core.", show_default="the best")
+    ] = None,
+    merge: Annotated[bool, typer.Option("--merge", help="Cores combine their results.")] = False,
+    scan: Annotated[
+        bool, typer.Option("--scan", help="Simulate a scaling of the rows on each core count.")
+    ] = False,
+    soc: Soc = None,
+    json: JsonFile = None,
+) -> None:
+    """Choose how many vector cores a job should use, and show time against cores."""
+    with usage_errors():
+        if scan and merge:
+            raise ValueError(
+                "the kernel of --scan merges nothing; scan your own with `ascsim tune`"
+            )
+        chip, row_bytes = find_chip(soc), 2 * columns * parse_dtype(dtype).itemsize
+        plan = plan_cores(rows, row_bytes, soc=chip, min_rows=min_rows, merge=merge)
+        scanned = _simulated(chip, plan, rows, columns, dtype) if scan else None
+    summary = f"{plan.cores} vector cores, with up to {plan.rows_per_core} rows each"
+    show(chip, summary, plan, json, scan=scanned)
+    curve = scanned or plan.estimates
+    print(f"\ncores  rows  {'predicted' if scan else 'estimated'} us")
+    for count, time in curve.items():
+        bar = "#" * round(_BAR * time / max(curve.values()))
+        mark = " <- planned" * (count == plan.cores)
+        print(f"{count:5} {-(-rows // count):5}  {time:12.2f}  {bar}{mark}")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(cores)

@@ -1,0 +1,270 @@
+"""The tiling of `ops/kernels/binary.asc`: an element-wise operator with NumPy's broadcasting."""
+
+import itertools
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ascsim.chips import DAV_3510, Chip, find_chip
+from ascsim.dtypes import parse_dtype
+from ascsim.plan.cores import plan_cores
+from ascsim.plan.modes import Mode, Piece, choose_mode, obstacle
+from ascsim.plan.tiles import BLOCK_BYTES, check_extents, count_of, evened
+
+MOST_AXES = 8
+OPERATIONS = ("add", "sub", "mul", "maximum")  # in the kernel's order
+_EVERYWHERE = ("float16", "bfloat16", "float32", "int32")
+_OFFSET_BYTES = 4
+
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class InputPlan:
+    mode: Mode
+    strides: Shape  # in elements, on the merged axes: 0 where it is broadcast
+
+
+@dataclass(frozen=True)
+class BroadcastPlan:
+    output: Shape
+    merged: Shape  # the output's axes, after merging
+    inputs: tuple[InputPlan, ...]
+    split_axis: int
+    rows: int  # of the split axis in a tile, which holds all of the axes inside it
+    tile: int  # elements
+    budget: int  # the most elements that UB has room for
+    tiles: int
+    tiles_per_core: int  # the last core takes the remainder
+    cores: int
+    reasons: tuple[str, ...]
+
+
+def _shape(index: int, shape: Sequence[int]) -> Shape:
+    try:
+        extents = tuple(map(operator.index, shape))
+    except TypeError:
+        raise TypeError(f"shapes[{index}] is {shape!r}, not a sequence of whole numbers") from None
+    if any(extent < 0 for extent in extents):
+        raise ValueError(f"shapes[{index}] is {extents}, and has a negative extent")
+    return extents
+
+
+def _merge(shapes: Sequence[Shape]) -> tuple[Shape, Shape, list[tuple[bool, ...]]]:
+    """The output's shape, its merged axes, and for each input, those that it is broadcast on."""
+    axes: list[tuple[int, tuple[bool, ...]]] = []
+    for extents in itertools.zip_longest(*(shape[::-1] for shape in shapes), fillvalue=1):
+        if len(others := set(extents) - {1}) > 1:
+            raise ValueError(f"the shapes {' and '.join(map(str, shapes))} do not broadcast")
+        axes.insert(0, (max(others, default=1), tuple(extent == 1 for extent in extents)))
+    output = tuple(extent for extent, _ in axes)
+    if math.prod(output) <= 1:
+        return output, (math.prod(output),), [(False,)] * len(shapes)
+    groups = itertools.groupby((axis for axis in axes if axis[0] > 1), key=lambda axis: axis[1])
+    runs = [(math.prod(extent for extent, _ in group), ones) for ones, group in groups]
+    if len(runs) > MOST_AXES:
+        raise ValueError(f"the shapes have {len(runs)} axes after merging; at most {MOST_AXES} may")
+    merged, ones = zip(*runs, strict=True)
+    return output, merged, list(zip(*ones, strict=True))
+
+
+def _strides(merged: Shape, broadcast: Sequence[bool]) -> Shape:
+    own = [1 if one else extent for extent, one in zip(merged, broadcast, strict=True)]
+    return tuple(0 if one else math.prod(own[i + 1 :]) for i, one in enumerate(broadcast))
+
+
+@dataclass(frozen=True)
+class _Cut:
+    """An output, in tiles of `rows` steps of one axis."""
+
+    merged: Shape
+    axis: int
+    rows: int
+
+    @classmethod
+    def at_most(cls, merged: Shape, elements: int) -> "_Cut":
+        axis = len(merged) - 1
+        while axis and math.prod(merged[axis:]) <= elements:
+            axis -= 1
+        return cls(merged, axis, min(merged[axis], elements // math.prod(merged[axis + 1 :])))
+
+    @property
+    def extents(self) -> Shape:
+        return (self.rows, *self.merged[self.axis + 1 :])
+
+    @property
+    def tiles(self) -> int:
+        return math.prod(self.merged[: self.axis]) * count_of(self.merged[self.axis], self.rows)
+
+
+@dataclass(frozen=True)
+class _Problem:
+    chip: Chip
+    merged: Shape
+    broadcast: Sequence[tuple[bool, ...]]  # by input
+    itemsize: int
+    wide_bytes: int  # of the type that it computes in, if it has to cast
+    forced: Mode | None
+
+    def mode(self, ones: tuple[bool, ...], cut: _Cut) -> tuple[Mode, str]:
+        piece = Piece(cut.extents, ones[cut.axis :], self.itemsize)
+        if not any(ones):
+            return Mode.COPY, "it has no broadcast axis"
+        if self.forced:
+            if problem := obstacle(self.forced, piece, self.chip.arch):
+                raise ValueError(f"mode is {self.forced}, but {problem}")
+            return self.forced, "it was forced"
+        if all(ones):
+            return Mode.SCALAR, "it is one element, which each core spreads over a buffer once"
+        return choose_mode(piece, self.chip.arch)
+
+    def bytes_per_element(self, modes: Sequence[Mode]) -> int:
+        """Every input and the output has two buffers, and so does each source that UB expands."""
+        live = len(self.broadcast) + 1 + modes.count(Mode.UB) + modes.count(Mode.GATHER)
+        tables = modes.count(Mode.GATHER) * _OFFSET_BYTES
+        return 2 * live * self.itemsize + tables + len(self.broadcast) * self.wide_bytes
+
+    def budget(self, modes: Sequence[Mode]) -> int:
+        unit = BLOCK_BYTES // self.itemsize
+        return self.chip.arch.ub_budget // self.bytes_per_element(modes) // unit * unit
+
+    @property
+    def plain_elements(self) -> int:
+        """The largest tile in which no input expands."""
+        axes = [i for ones in self.broadcast for i, one in enumerate(ones) if one]
+        inside = math.prod(self.merged[max(axes, default=-1) + 1 :])
+        return inside if inside > 1 else math.prod(self.merged)
+
+    def cuts(self, most: int) -> _Cut:
+        """The cut of at most `most` elements whose modes leave room for it in UB."""
+        if self.forced is Mode.PAD:
+            most = min(most, self.plain_elements)
+        most = min(most, self.budget([]))
+        while True:
+            cut = _Cut.at_most(self.merged, most)
+            budget = self.budget([self.mode(ones, cut)[0] for ones in self.broadcast])
+            if math.prod(cut.extents) <= budget:
+                return cut
+            most = budget
+
+    def moved_bytes(self) -> int:
+        """In and out of GM. A broadcast input is taken to cost nothing."""
+        full = 1 + sum(not any(ones) for ones in self.broadcast)
+        return math.prod(self.merged) * self.itemsize * full
+
+
+def _wide_bytes(chip: Chip, dtype: str, operation: str) -> int:
+    allowed = (*_EVERYWHERE, "int8", "int64") if chip.arch is DAV_3510 else _EVERYWHERE
+    if dtype not in allowed:
+        raise ValueError(f"dtype is {dtype}; on {chip.name} it must be one of {', '.join(allowed)}")
+    if operation not in OPERATIONS:
+        raise ValueError(f"operation is {operation!r}, not one of {', '.join(OPERATIONS)}")
+    if dtype == "bfloat16" and chip.arch is not DAV_3510:
+        return 4
+    return 2 * (dtype == "int8" and operation == "mul")
+
+
+def _shared_out(problem: _Problem, cores: int) -> _Cut:
+    """The cut that gives the busiest core least, with a charge for each tile that it handles."""
+    total = math.prod(problem.merged)
+    largest = math.prod(problem.cuts(total).extents)
+    fewest = count_of(total, cores * largest)
+    overhead = _TILE_OVERHEAD_BYTES // problem.itemsize
+
+    def cost(cut: _Cut) -> float:
+        tile = math.prod(cut.extents)
+        return count_of(cut.tiles, cores) * (tile + overhead) + _UNHIDDEN * tile
+
+    candidates = []
+    for each in range(fewest, fewest + 8):
+        cut = problem.cuts(max(count_of(total, cores * each), min(total, overhead)))
+        inner = math.prod(cut.extents[1:])
+        # Whole rows seldom make the share exactly, so one more is tried too.
+        for rows in (cut.rows, cut.rows + 1):
+            candidates.append(_tidied(problem, problem.cuts(rows * inner)))
+    return min(candidates, key=cost)
+
+
+def _tidied(problem: _Problem, cut: _Cut) -> _Cut:
+    """Evens the tiles out, and starts each on a line of GM if that takes no more of them."""
+    extent, inner = cut.merged[cut.axis], math.prod(cut.extents[1:])
+    unit = _LINE_BYTES // math.gcd(_LINE_BYTES, inner * problem.itemsize)
+    even = evened(extent, cut.rows)
+    aligned = problem.cuts(count_of(even, unit) * unit * inner)
+    if aligned.axis == cut.axis and aligned.rows % unit == 0 and aligned.rows <= 1.1 * even:
+        return aligned
+    smaller = problem.cuts(even * inner)
+    return smaller if smaller.axis == cut.axis else cut
+
+
+_LINE_BYTES = 512
+_TILE_OVERHEAD_BYTES = 4096  # what a core could have copied while it handles one tile's queues
+_UNHIDDEN = 0.7  # the share of the last tile's work that nothing overlaps
+
+
+def plan_broadcast(
+    *shapes: Sequence[int],
+    dtype: DTypeLike = "float16",
+    soc: str | Chip | None = None,
+    operation: str = "add",
+    mode: Mode | str | None = None,
+    tile: int | None = None,
+    cores: int | None = None,
+) -> BroadcastPlan:
+    """Tiles an element-wise operator on inputs of these shapes.
+
+    For comparison, `mode` forces how broadcast inputs are loaded, `tile` sets the most elements in
+    a tile, and `cores` the most cores.
+    """
+    chip, kind = find_chip(soc), parse_dtype(dtype) if isinstance(dtype, str) else np.dtype(dtype)
+    wide_bytes = _wide_bytes(chip, kind.name, operation)
+    if not shapes:
+        raise TypeError("shapes is empty: give the shape of each input")
+    if mode not in (None, *Mode):
+        raise ValueError(f"mode is {mode!r}, not one of pad, nddma, ub, gather")
+    check_extents(**{name: n for name, n in (("tile", tile), ("cores", cores)) if n is not None})
+    output, merged, broadcast = _merge([_shape(*each) for each in enumerate(shapes)])
+    if (total := math.prod(merged)) == 0:
+        unused = (InputPlan(Mode.COPY, (1,)),) * len(shapes)
+        return BroadcastPlan(output, merged, unused, 0, 1, 1, 1, 0, 0, 1, ("The output is empty.",))
+    forced = Mode(mode) if mode else None
+    problem = _Problem(chip, merged, broadcast, kind.itemsize, wide_bytes, forced)
+
+    path = "OneDim: no input is partly broadcast. " * (len(merged) == 1 and not forced)
+    reasons = [f"{path}The output {output} merges into {merged}."]
+    if cores is None:
+        lines = count_of(total * kind.itemsize, _LINE_BYTES)
+        cores = plan_cores(lines, count_of(problem.moved_bytes(), lines), soc=chip).cores
+        reasons.append(
+            f"The work repays the start of {cores} of the {chip.vector_cores} vector cores."
+        )
+    cut = _shared_out(problem, cores) if tile is None else problem.cuts(tile)
+    modes, whys = zip(*(problem.mode(ones, cut) for ones in broadcast), strict=True)
+    per_core, budget = count_of(cut.tiles, cores), problem.budget(modes)
+    used, elements = count_of(cut.tiles, per_core), math.prod(cut.extents)
+    reasons += [
+        f"UB has {chip.arch.ub_budget} B, and an element takes "
+        f"{problem.bytes_per_element(modes)} B of buffers, so a tile may have {budget} elements.",
+        f"Axis {cut.axis} is split, into tiles of {cut.extents}: {elements} elements.",
+        f"{cut.tiles} tiles at {per_core} a core take {used} cores, "
+        f"and the last has {cut.tiles - (used - 1) * per_core}.",
+        *(f"Input {i} is loaded by {modes[i]}, as {why}." for i, why in enumerate(whys)),
+    ]
+    strides = (_strides(merged, ones) for ones in broadcast)
+    return BroadcastPlan(
+        output=output,
+        merged=merged,
+        inputs=tuple(map(InputPlan, modes, strides)),
+        split_axis=cut.axis,
+        rows=cut.rows,
+        tile=elements,
+        budget=budget,
+        tiles=cut.tiles,
+        tiles_per_core=per_core,
+        cores=used,
+        reasons=tuple(reasons),
+    )

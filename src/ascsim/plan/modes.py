@@ -1,0 +1,103 @@
+"""How an input of a broadcasting operator gets from GM into a tile."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from ascsim.chips import DAV_3510, Architecture
+from ascsim.isa.nddma_cost.formulas import LOOPS
+from ascsim.plan.tiles import BLOCK_BYTES
+
+_LONG_ROW_BYTES = 4096  # half of the NDDMA cache that the vendor's tiling library assumes
+_WORTH_A_CALL_BYTES = 512
+
+
+class Mode(StrEnum):
+    """In the order of `Mode` in ops/kernels/binary.asc."""
+
+    COPY = "copy"  # it has the shape of the output
+    SCALAR = "scalar"  # Duplicate fills a buffer, once
+    PAD = "pad"  # DataCopyPad, with the same offset in GM for several tiles
+    NDDMA = "nddma"  # the copy repeats elements, with a source stride of 0
+    UB = "ub"  # a compact copy, and then Broadcast
+    GATHER = "gather"  # a compact copy, and then Gather by a table of offsets
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One input's part of a full tile, from the split axis inward."""
+
+    extents: tuple[int, ...]  # of the tile
+    broadcast: tuple[bool, ...]  # whether the input has extent 1 there
+    itemsize: int
+
+    @cached_property
+    def runs(self) -> list[tuple[bool, int]]:
+        """The extents of neighbours that expand, and of those that do not, multiplied."""
+        axes = [axis for axis in zip(self.broadcast, self.extents, strict=True) if axis[1] > 1]
+        groups = itertools.groupby(axes, key=lambda axis: axis[0])
+        return [(expands, math.prod(extent for _, extent in group)) for expands, group in groups]
+
+    @property
+    def expands(self) -> bool:
+        return any(expands for expands, _ in self.runs)
+
+    @property
+    def row_bytes(self) -> int:
+        return self.extents[-1] * self.itemsize
+
+    @property
+    def fits_rank_two(self) -> bool:
+        """Whether dav-2201's Broadcast can do it, in a loop over the axes outside if need be."""
+        if sum(expands for expands, _ in self.runs) != 1:
+            return not self.expands
+        expands, extent = self.runs[-1]
+        return expands or extent * self.itemsize % BLOCK_BYTES == 0
+
+
+def _on_3510(piece: Piece) -> tuple[Mode, str]:
+    if piece.expands and piece.itemsize <= 2 and piece.row_bytes % BLOCK_BYTES == 0:
+        return Mode.UB, "its type is narrow, and rows are whole blocks"
+    if piece.expands and not piece.broadcast[-1] and piece.row_bytes >= _LONG_ROW_BYTES:
+        return Mode.UB, f"its rows of {piece.row_bytes} B are too long for NDDMA's cache"
+    if len(piece.extents) > LOOPS:
+        return Mode.UB, f"a tile has {len(piece.extents)} axes, and NDDMA has {LOOPS}"
+    if not piece.expands:
+        return Mode.NDDMA, "a tile has one row, which leaves Broadcast nothing to expand"
+    return Mode.NDDMA, "the copy can repeat its elements, with no second buffer"
+
+
+def _on_2201(piece: Piece) -> tuple[Mode, str]:
+    if not piece.expands:
+        return Mode.PAD, "a tile has one row, which leaves nothing to expand"
+    if not piece.fits_rank_two:
+        return Mode.GATHER, "Broadcast takes one axis, and repeats only rows of whole blocks"
+    if len(piece.runs) < 3:
+        return Mode.UB, "a tile is a matrix that expands along one axis"
+    if piece.runs[1][1] * piece.runs[2][1] * piece.itemsize < _WORTH_A_CALL_BYTES:
+        return Mode.GATHER, "a tile is many matrices, each too small for a call of Broadcast"
+    return Mode.UB, "a tile is a stack of matrices that expand along their first axis"
+
+
+def choose_mode(piece: Piece, arch: Architecture) -> tuple[Mode, str]:
+    """The mode of an input that has a broadcast axis, and why."""
+    if not any(piece.broadcast):
+        return Mode.PAD, "it is broadcast only outside the tile, where an offset repeats it"
+    return _on_3510(piece) if arch is DAV_3510 else _on_2201(piece)
+
+
+def obstacle(mode: Mode, piece: Piece, arch: Architecture) -> str | None:
+    """What keeps a mode from being forced."""
+    if mode in (Mode.COPY, Mode.SCALAR):
+        return "only pad, nddma, ub and gather can be forced"
+    if mode is Mode.PAD and piece.expands:
+        return "DataCopyPad cannot repeat the elements of the last axis"
+    if mode is Mode.NDDMA and arch is not DAV_3510:
+        return f"{arch.name} has no NDDMA"
+    if mode is Mode.NDDMA and len(piece.extents) > LOOPS:
+        return f"a tile has {len(piece.extents)} axes, and NDDMA has {LOOPS}"
+    if mode is Mode.UB and arch is not DAV_3510 and not piece.fits_rank_two:
+        return f"Broadcast on {arch.name} takes one axis, and repeats only rows of whole blocks"
+    return None
