@@ -14,6 +14,7 @@ from ascsim.chips import find_chip
 from ascsim.dtypes import cpp_type as cpp_type
 from ascsim.findings import KernelError, errors, merge
 from ascsim.launch.arguments import Arguments, as_array, as_fields
+from ascsim.launch.config import LaunchConfig, Size, launch_config
 from ascsim.launch.session import DEFAULT_TIMEOUT, Session, Settings
 from ascsim.launch.signature import CType, read_signatures
 from ascsim.launch.worker import borrow_worker
@@ -24,8 +25,6 @@ from ascsim.toolchain.rewrite import Kernel as Declaration
 from ascsim.toolchain.rewrite.kernels import entry_symbol
 from ascsim.toolchain.rewrite.source import Source
 from ascsim.toolchain.rewrite.structs import find_structs
-
-_MOST_BLOCKS = 65535
 
 
 def _template_argument(value: object) -> str:
@@ -111,12 +110,10 @@ class Kernel:
         text = ", ".join(map(_template_argument, arguments))
         return self._program[f"{self._declaration.name}<{text}>"]
 
-    def __getitem__(self, block_dim: int) -> Callable[..., Launch]:
-        if isinstance(block_dim, bool) or not isinstance(block_dim, numbers.Integral):
-            raise TypeError(f"block_dim must be an integer, not {type(block_dim).__name__}")
-        if not 1 <= block_dim <= _MOST_BLOCKS:
-            raise ValueError(f"block_dim is {block_dim}, outside 1 to {_MOST_BLOCKS}")
-        return lambda *args, **kwargs: self._launch(int(block_dim), self._bind(args, kwargs))
+    def __getitem__(self, block_dim: int | tuple[Size, ...]) -> Callable[..., Launch]:
+        """A SIMT kernel takes `[blocks, threads]`, or `[blocks, threads, dynamic UB bytes]`."""
+        config = launch_config(block_dim)
+        return lambda *args, **kwargs: self._launch(config, self._bind(args, kwargs))
 
     def __call__(self, *_: object, **__: object) -> Launch:
         raise TypeError(f"block_dim is missing: launch it as {self._name}[block_dim](...)")
@@ -179,7 +176,9 @@ class Kernel:
             )
         return self._program._struct(fitting[0])
 
-    def _launch(self, blocks: int, values: Sequence[object], in_full: bool = False) -> Launch:
+    def _launch(
+        self, config: LaunchConfig, values: Sequence[object], in_full: bool = False
+    ) -> Launch:
         settings = self._program._settings
         settings = replace(settings, timing_only=False) if in_full else settings
         chip = find_chip(settings.chip)
@@ -195,10 +194,10 @@ class Kernel:
         with Session(settings) as session, borrow_worker(arguments.size) as worker:
             arguments.store(worker.arena, worker.address)
             target = (entry.library, entry.symbol)
-            ending = worker.call(session, target, blocks, arguments.extents, arguments.offsets)
+            ending = worker.call(session, target, config, arguments.extents, arguments.offsets)
             recording = session.read(ending)
             if recording.needs_data:
-                launch = self._launch(blocks, values, in_full=True)
+                launch = self._launch(config, values, in_full=True)
                 launch.findings = merge(launch.findings + recording.needs_data)
                 return launch
             if (output := session.folder / "stdout").exists():

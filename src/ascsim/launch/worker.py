@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ascsim.findings import BuildError
+from ascsim.launch.config import LaunchConfig
 from ascsim.launch.process import stop, waiting_for
 from ascsim.launch.session import Ending, Session
 from ascsim.rules import finding
@@ -52,7 +53,7 @@ class Worker:
         self,
         session: Session,
         entry: tuple[Path, str],
-        blocks: int,
+        config: LaunchConfig,
         allocations: Sequence[tuple[int, int]],
         arguments: Sequence[int],
     ) -> Ending:
@@ -62,7 +63,9 @@ class Worker:
             len(environment),
             *(text for pair in environment.items() for text in pair),
             *entry,
-            blocks,
+            *config.grid,
+            *config.threads,
+            config.dynamic_ub,
             len(allocations),
             *(number for pair in allocations for number in pair),
             len(arguments),

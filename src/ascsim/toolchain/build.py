@@ -15,12 +15,17 @@ from ascsim.toolchain.encoding import named, without_false_splices
 from ascsim.toolchain.headers import include_folder
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite
-from ascsim.toolchain.rewrite.source import has_volatile_pointer, users_files
+from ascsim.toolchain.rewrite.source import users_code_has, users_files
 from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime
 
 _CCE_AICORE = {2201: 220, 3510: 310}
 _FLAGS = ("-std=c++17", "-O2", "-g1", "-fPIC", "-w", "-Wno-narrowing", *SEMANTIC_FLAGS)
 _GCC_FLAGS = ("-fvect-cost-model=dynamic", "-fpermissive", "-ftrack-macro-expansion=0")
+_GCC_HOOK_FLAGS = ("--param=tsan-instrument-func-entry-exit=0",)
+_CLANG_HOOK_FLAGS = ("-fno-sanitize-thread-func-entry-exit",)
+# Threads have nothing but pointers. A spin-wait through one must be seen, or it would never let the
+# other cores run.
+_NEEDS_HOOKS = (r"volatile\b[\w\s:]*\*", r"threadIdx\s*\.", "__ascsim_simt_vf")
 _PREPROCESSOR_ONLY = ("-D", "-U", "-I", "-M", "-i")
 
 
@@ -44,6 +49,7 @@ def _preprocess(source: Path, options: Options, *search: str) -> str:
         f"-D__NPU_ARCH__={arch}",
         MARK_FLAG,
         f"-D__CCE_AICORE__={_CCE_AICORE[arch]}",
+        *["-DASCSIM_ONLY_SIMT"] * options.only_simt,
         *search,
         *_flags(options),
         f"-I{include_folder()}",
@@ -83,9 +89,9 @@ def compile_text(text: str, options: Options, exports: Iterable[str] | None = No
     compiler = find_compiler()
     code, kernels = rewrite(text, options, exports)
     flags = [flag for flag in _flags(options) if not flag.startswith(_PREPROCESSOR_ONLY)]
-    # A spin-wait through a pointer must be seen, or it would never let the other cores run.
-    if options.check_pointers or has_volatile_pointer(text):
-        flags.append("-fsanitize=thread")  # for its hooks alone: native/runtime/core/pointers.cpp
+    if options.check_pointers or options.only_simt or users_code_has(text, _NEEDS_HOOKS):
+        flags += ["-fsanitize=thread", "-fno-plt"]  # for its hooks alone: runtime/core/pointers.cpp
+        flags += _CLANG_HOOK_FLAGS if compiler.is_clang else _GCC_HOOK_FLAGS
 
     def make(folder: Path) -> None:
         unit = folder / "unit.ii"

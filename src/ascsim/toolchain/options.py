@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascsim.chips import DAV_2201, DAV_3510, Architecture, find_chip
 
-_VENDOR_ONLY = ("--cce-", "--npu-", "--asc-", "--enable-simt", "--sanitizer", "--run-mode", "-dc")
+_VENDOR_ONLY = ("--cce-", "--npu-", "--asc-", "--sanitizer", "--run-mode", "-dc")
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Options:
     reserves_ub: bool = True
     reserves_stack: bool = True  # for register code, on dav-3510
     check_pointers: bool = False
+    only_simt: bool = False
     flags: tuple[str, ...] = ()  # for the host's compiler, such as -D and -I
 
     @property
@@ -37,6 +38,8 @@ class Options:
                 options = replace(options, reserves_ub=False)
             elif name == "--cce-disable-vf-stack-reserved-ubuf":
                 options = replace(options, reserves_stack=False)
+            elif name == "--enable-simt":
+                options = replace(options, only_simt=True)
             elif name == "--check-pointers":
                 options = replace(options, check_pointers=True)
             elif not flag.startswith(_VENDOR_ONLY):

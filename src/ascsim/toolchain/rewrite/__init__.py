@@ -7,11 +7,13 @@ or removes a newline, so the line markers stay true.
 import re
 from collections.abc import Iterable
 
+from ascsim.chips import DAV_3510
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite.arrays import place_arrays
 from ascsim.toolchain.rewrite.functions import guard_functions
 from ascsim.toolchain.rewrite.kernels import Kernel, find_kernels, wrap_kernel
 from ascsim.toolchain.rewrite.launches import rewrite_launches
+from ascsim.toolchain.rewrite.simt import prepare_threads
 from ascsim.toolchain.rewrite.source import Source
 
 __all__ = ["MARK_FLAG", "Kernel", "rewrite"]
@@ -33,7 +35,9 @@ def rewrite(
     kernels = find_kernels(source)
     for kernel in kernels:
         wrap_kernel(source, kernel, options, exports)
-    rewrite_launches(source)
+    rewrite_launches(source, options.only_simt)
+    if options.arch is DAV_3510:
+        prepare_threads(source, kernels, options.only_simt)
     guard_functions(source)
     place_arrays(source)
     return _MARK.sub("", source.edited()), kernels

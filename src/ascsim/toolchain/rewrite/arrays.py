@@ -46,6 +46,8 @@ def _declarators(source: Source, at: int) -> Iterator[tuple[int, int]]:
         at = (source.partner(at) if source[at] in ("(", "[", "<") else at) + 1
     if name:
         yield from (*found, (name, at - 1))
+    elif not found and source[at - 1].isidentifier():  # one variable, which threads share
+        yield at - 1, at - 1
 
 
 def _place(source: Source, start: int, marker: int, arrays: list[tuple[int, int]]) -> None:

@@ -25,7 +25,7 @@ _VECTOR_NAME = re.compile(r"__ubuf__|asc_copy_(gm2ub|ub2)\w*|copy_\w*ubuf\w*")
 # These need the other kind of core: REGIST_MATMUL_OBJ makes a Session, unless ASCENDC_CUBE_ONLY.
 _BOTH_KINDS = frozenset({"ascsimMatmulSession", "CrossCoreSetFlag", "CrossCoreWaitFlag"})
 _NOT_A_NAME = frozenset(
-    {"__attribute__", "__mix__", "__launch_bounds__", "alignas", "decltype", "noexcept"}
+    {"__attribute__", "__mix__", "__ascsim_launch_bounds", "alignas", "decltype", "noexcept"}
 )
 _CLASS_KEYS = ("class", "struct", "union")
 
@@ -57,6 +57,15 @@ def inferred_mix(source: Source, body: tuple[int, int]) -> str:
     if not (any(map(_CUBE_INSTRUCTION.fullmatch, vendors)) or (on_cube and not vector)):
         return "{1, 2}" if "ascsimMatmulSession" in names else "{0, 1}"
     return "{1, 2}" if vector or not names.isdisjoint(_BOTH_KINDS) else "{1, 0}"
+
+
+def functions(source: Source) -> Iterator[tuple[str, tuple[int, int]]]:
+    """The name and the braces of every function but the kernels and `main`."""
+    for name, _, start, end in _declarations(source):
+        if source[end - 1] == "}" and (opening := source.partner(end - 1)) > start:
+            head = source.words[start:opening]
+            if ")" in head and not {"constexpr", "enum"} & set(head):
+                yield name, (opening, end - 1)
 
 
 def _may_mean_cube(word: str) -> bool:

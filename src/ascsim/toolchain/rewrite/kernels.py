@@ -9,7 +9,7 @@ from ascsim.toolchain.rewrite.core_type import inferred_mix
 from ascsim.toolchain.rewrite.source import Source
 
 _MIX_OF_QUALIFIER = {"__vector__": "{0, 1, false}", "__cube__": "{1, 0, false}"}
-_ATTRIBUTES = {"__attribute__", "__mix__", "__launch_bounds__", "alignas", "decltype"}
+_ATTRIBUTES = {"__attribute__", "__mix__", "__ascsim_launch_bounds", "alignas", "decltype"}
 
 
 @dataclass(frozen=True)

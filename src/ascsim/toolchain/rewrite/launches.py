@@ -5,15 +5,16 @@ from ascsim.toolchain.rewrite.source import Source
 _NOT_NAMES = {"if", "else", "for", "while", "do", "return", "switch"}
 
 
-def rewrite_launches(source: Source) -> None:
+def rewrite_launches(source: Source, only_simt: bool = False) -> None:
     for opening in source.find("<<<"):
         if source[opening - 1] == "operator":  # operator<< with template arguments
             continue
         closing = _closing(source, opening)
         config = source.joined(opening + 1, closing)
         source.erase(opening, closing + 3)
+        scope = "simt::" if only_simt or _commas(source, opening, closing) == 3 else ""
         source.insert_before(
-            _callee_start(source, opening - 1), f"(::ascsim::Configure({{}}, {config}), "
+            _callee_start(source, opening - 1), f"(::ascsim::{scope}Configure({{}}, {config}), "
         )
         source.insert_after(source.partner(closing + 3), ")")
 
@@ -25,6 +26,16 @@ def _closing(source: Source, opening: int) -> int:
             source.fail(opening, "this '<<<' has no '>>>' followed by the kernel's arguments")
         at = (source.partner(at) if source[at] in "([{" else at) + 1
     return at
+
+
+def _commas(source: Source, at: int, end: int) -> int:
+    count = 0
+    while (at := at + 1) < end:
+        count += source[at] == ","
+        is_template = source[at] == "<" and source[at - 1] != "<" and ">" in source.words[at:end]
+        if is_template or source[at] in ("(", "[", "{"):
+            at = source.words.index(">", at) if is_template else source.partner(at)
+    return count
 
 
 def _is_name(word: str) -> bool:

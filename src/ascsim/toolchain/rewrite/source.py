@@ -1,7 +1,7 @@
 """Preprocessed text, with the tokens of the user's part of it and a list of edits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, NoReturn
 
 from ascsim.findings import BuildError, Location
@@ -40,9 +40,9 @@ def users_files(text: str) -> list[str]:
     return [name for name in names if is_users(name)]
 
 
-def has_volatile_pointer(text: str) -> bool:
-    """Whether the user's part of preprocessed text names a pointer to something volatile."""
-    for found in re.finditer(r"volatile\b[\w\s:]*\*", text):
+def users_code_has(text: str, patterns: Iterable[str]) -> bool:
+    """Whether one of the patterns occurs in the user's part of preprocessed text."""
+    for found in (each for pattern in patterns for each in re.finditer(pattern, text)):
         marker = _MARKER.match(text, text.rfind("\n# ", 0, found.start()) + 1)
         if marker and is_users(_unescape(marker[2])):
             return True

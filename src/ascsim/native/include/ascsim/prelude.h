@@ -40,6 +40,11 @@
 
 #if __NPU_ARCH__ == 3510
 #include "ascsim/core/vector_function.h"
+#include "ascsim/simt/builtins.h"
+#ifdef ASCSIM_ONLY_SIMT
+#include "ascsim/simt/integers.h"
+#include "ascsim/simt/threads.h"
+#endif
 #define __simd_vf__ ASCSIM_MARK(simd_vf)
 #define __VEC_SCOPE__ ASCSIM_MARK(vec_scope)
 #define __simd_callee__

@@ -111,6 +111,11 @@ void NoteClaim(Memory memory, int64_t offset, int64_t bytes) {
 
 void ForgetClaims() { State<Claims>() = {}; }
 
+int64_t UbInUse() {
+    const Layout::Region& region = RegionOf(Memory::kUB);
+    return std::max(region.reach, region.low + CurrentConfig().dynamicUbBytes) + region.high;
+}
+
 Extent ExtentAt(int64_t offset) {
     const int64_t capacity = ThisChip().Capacity(Memory::kUB);
     Extent extent{0, capacity, capacity, false};

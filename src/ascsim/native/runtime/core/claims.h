@@ -7,6 +7,8 @@ namespace ascsim {
 
 void NoteClaim(Memory memory, int64_t offset, int64_t bytes);
 void ForgetClaims();
+// The bytes of UB that the launch has taken so far, its dynamic size included.
+int64_t UbInUse();
 
 // Tensors may overlap, so an address has a nearest end and a farthest one.
 struct Extent {

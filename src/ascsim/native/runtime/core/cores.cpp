@@ -17,6 +17,7 @@
 #include "core/timing_only.h"
 #include "core/trace.h"
 #include "host/capture.h"
+#include "simt/hooks.h"
 
 namespace ascsim {
 
@@ -78,7 +79,7 @@ void RunCore() {
         // The first block's buffers are ready before any core runs: a neighbour may write to them.
         if (running.block >= launch->topology.groups) PoisonBuffers(running.core, running.isCube);
         MarkBlock(op::BlockStart);
-        launch->run(launch->body);
+        simt::RunBlock(launch->run, launch->body);
         MarkBlock(op::BlockEnd);
         CheckBlockEnd();
         EndBlockState(running.core);
@@ -201,6 +202,7 @@ void RunKernel(const KernelInfo& kernel, void (*run)(const void*), const void* b
 void Yield() {
     FlushScalarRuns();
     SettleRewrites();
+    const simt::Pause pause;
     swapcontext(&launch->cores[running.core].context, &launch->scheduler);
 }
 

@@ -1,5 +1,7 @@
 // Accesses through raw pointers. With --check-pointers a program is compiled for ThreadSanitizer,
 // which calls a hook before each load and store. These are the hooks; its runtime is not used.
+#include "core/pointers.h"
+
 #include <dlfcn.h>
 #include <link.h>
 
@@ -10,12 +12,9 @@
 #include "ascsim/core/instruction.h"
 #include "core/memory.h"
 #include "core/trace.h"
+#include "simt/hooks.h"
 
 namespace ascsim {
-namespace {
-
-// Locals are most of the accesses. No allocation lies this close above a stack: it has slack.
-constexpr int64_t kStackReach = kSlackBytes / 2;
 
 // A negative line is an address in the module that `file` names. launch/log.py looks it up.
 Site SiteOf(const void* caller) {
@@ -31,10 +30,13 @@ Site SiteOf(const void* caller) {
     return entry->second;
 }
 
-void Observe(const void* address, int64_t bytes, Mode mode, const void* caller) {
-    if (!running.onDevice || running.depth) return;
-    const auto* frame = static_cast<const char*>(__builtin_frame_address(0));
-    if (address >= frame && address < frame + kStackReach) return;
+namespace {
+
+// Locals are most of the accesses. No allocation lies this close above a stack: it has slack.
+constexpr int64_t kStackReach = kSlackBytes / 2;
+
+[[gnu::noinline]] void ObserveScalar(const void* address, int64_t bytes, Mode mode,
+                                     const void* caller) {
     const View view = ViewOf(address).Shaped(bytes);
     if (view.memory == Memory::kGM) {
         const Allocation* allocation = FindAllocation(address);
@@ -47,6 +49,14 @@ void Observe(const void* address, int64_t bytes, Mode mode, const void* caller) 
         ScalarAccess(view, mode);
     }
     running.site = last;
+}
+
+void Observe(const void* address, int64_t bytes, Mode mode, const void* caller) {
+    if (!running.onDevice || running.depth) return;
+    const auto* frame = static_cast<const char*>(__builtin_frame_address(0));
+    if (address >= frame && address < frame + kStackReach) return;
+    if (address >= &simt::position && address < &simt::position + 1) return;
+    (simt::active ? simt::Observe : ObserveScalar)(address, bytes, mode, caller);
 }
 
 }  // namespace

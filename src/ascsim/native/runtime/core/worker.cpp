@@ -48,7 +48,10 @@ void ServeRequest(uint8_t* arena) {
     const auto* entry = library ? static_cast<Entry<>*>(dlsym(library, Text().c_str())) : nullptr;
     if (!entry) Stop("build/link", {{"text", dlerror()}});
     LaunchConfig config;
-    config.blocks = Number();
+    for (int64_t& size : config.grid) size = Number();
+    for (int64_t& size : config.threads) size = Number();
+    config.dynamicUbBytes = Number();
+    config.blocks = config.grid[0] * config.grid[1] * config.grid[2];
     for (int64_t id = 0, count = Number(); id < count; ++id) {
         const int64_t offset = Number();
         Adopt(arena + offset, Number(), id);

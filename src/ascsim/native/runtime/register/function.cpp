@@ -33,24 +33,6 @@ std::vector<View> Merged(ByteSet& bytes, uint8_t* ub) {
     return views;
 }
 
-void AppendAll(ByteSet& bytes, Mode mode, uint8_t* ub) {
-    constexpr size_t kMostAccesses = 256;
-    std::vector<View> views = Merged(bytes, ub);
-    if (views.size() > kMostAccesses) {  // scattered elements: whole blocks will do
-        for (const View& view : views) {
-            ForEachRun(view, [&](int64_t at, int64_t run) {
-                const int64_t start = view.data - ub + at;
-                bytes.Add(start & -kBlockBytes, RoundUpTo(start + run, kBlockBytes));
-            });
-        }
-        views = Merged(bytes, ub);
-    }
-    for (const View& view : views) {
-        if (Access access; Describe(view, mode, access)) Append(access);
-    }
-    if (timingOnly && mode == Mode::kWRITE) Hide({views.data(), views.size()});
-}
-
 [[gnu::cold]] void ReportType(const Operation& op, DType dtype) {
     std::string types;
     for (size_t each = 0; each < std::size(cost::kTypeNames); ++each) {
@@ -68,6 +50,24 @@ int32_t Schedule(const Operation& op, int issue, int32_t ready) {
 }
 
 }  // namespace
+
+void AppendAll(ByteSet& bytes, Mode mode, uint8_t* ub) {
+    constexpr size_t kMostAccesses = 256;
+    std::vector<View> views = Merged(bytes, ub);
+    if (views.size() > kMostAccesses) {  // scattered elements: whole blocks will do
+        for (const View& view : views) {
+            ForEachRun(view, [&](int64_t at, int64_t run) {
+                const int64_t start = view.data - ub + at;
+                bytes.Add(start & -kBlockBytes, RoundUpTo(start + run, kBlockBytes));
+            });
+        }
+        views = Merged(bytes, ub);
+    }
+    for (const View& view : views) {
+        if (Access access; Describe(view, mode, access)) Append(access);
+    }
+    if (timingOnly && mode == Mode::kWRITE) Hide({views.data(), views.size()});
+}
 
 Function* Current() { return current[running.core].get(); }
 

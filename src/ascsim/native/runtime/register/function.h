@@ -76,6 +76,9 @@ struct Squeezed {
 // Null outside a register function.
 Function* Current();
 
+// Empties the set into accesses of the last record.
+void AppendAll(ByteSet& bytes, Mode mode, uint8_t* ub);
+
 // Counts an instruction on `operand`'s type, and reports a type that it does not take.
 // Merging takes a selection of its own.
 int32_t Count(const Operation& op, Operand operand, int32_t ready, bool merges = false);

@@ -1,0 +1,20 @@
+// What SIMT code has without an #include.
+#pragma once
+
+#include "ascsim/simt/launch.h"
+
+#define __simt_vf__ ASCSIM_MARK(simt_vf)
+#define __simt_callee__
+#define __launch_bounds__(...) ASCSIM_MARK(launch_bounds)(__VA_ARGS__)
+#define LAUNCH_BOUND(...) __launch_bounds__(__VA_ARGS__)
+
+namespace cce {
+using ::dim3;
+}
+
+// Variables, not macros: programs declare their own with these names.
+[[maybe_unused]] static const dim3& threadIdx = ascsim::simt::position.threadIdx;
+[[maybe_unused]] static const dim3& blockDim = ascsim::simt::position.blockDim;
+[[maybe_unused]] static const dim3& blockIdx = ascsim::simt::position.blockIdx;
+[[maybe_unused]] static const dim3& gridDim = ascsim::simt::position.gridDim;
+constexpr int32_t warpSize = ascsim::simt::kWarpSize;

@@ -1,0 +1,60 @@
+// Starting threads, and what the rewriter puts in their code (toolchain/rewrite/simt.py).
+#pragma once
+
+#include "ascsim/core/launch.h"
+
+struct dim3 {
+    constexpr dim3(unsigned inX = 1, unsigned inY = 1, unsigned inZ = 1) : x(inX), y(inY), z(inZ) {}
+    unsigned x, y, z;
+};
+
+namespace ascsim::simt {
+
+constexpr int kWarpSize = 32;
+
+// The thread that has the CPU.
+struct Position {
+    dim3 threadIdx{0, 0, 0}, blockDim, blockIdx{0, 0, 0}, gridDim;
+    unsigned rank = 0;  // in its block
+};
+extern ASCSIM_API Position position;
+
+// Calls run(body) on each thread of a block of this shape.
+ASCSIM_API void RunThreads(dim3 shape, void (*run)(const void*), const void* body);
+
+// The first statement of a function that threads start in. `bound` is its __launch_bounds__.
+ASCSIM_API void Enter(int64_t bound, bool needsThreads, Site site = {},
+                      const char* name = __builtin_FUNCTION());
+
+// Surrounds a branch, a loop or a pass of one that holds a warp operation. From these a warp
+// knows which of its lanes are at the same point of the program, and which are behind.
+struct ASCSIM_API Region {
+    Region();
+    ~Region();
+    Region(const Region&) = delete;
+    Region& operator=(const Region&) = delete;
+};
+
+// clock(): a placeholder on the device, and C's own on the host.
+ASCSIM_API int64_t Clock(Site site = {});
+
+// <<<grid, threads, dynamic UB bytes, stream>>>
+inline void Configure(Site site, dim3 grid, dim3 threads, int64_t dynamicUbBytes = 0,
+                      void* stream = nullptr) {
+    const int64_t blocks = int64_t{grid.x} * grid.y * grid.z;
+    PushConfig({blocks,
+                dynamicUbBytes,
+                stream,
+                {grid.x, grid.y, grid.z},
+                {threads.x, threads.y, threads.z}},
+               site);
+}
+
+}  // namespace ascsim::simt
+
+template <auto funcPtr, typename... Args>
+auto asc_vf_call(dim3 threadNums, Args&&... args) -> decltype(void(funcPtr(args...))) {
+    const auto body = [&] { funcPtr(args...); };
+    const auto run = [](const void* each) { (*static_cast<decltype(&body)>(each))(); };
+    ascsim::simt::RunThreads(threadNums, run, &body);
+}

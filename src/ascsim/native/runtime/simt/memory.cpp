@@ -1,0 +1,219 @@
+// Checks the loads and stores of threads. Each instruction of the program remembers the allocation
+// that it used last, so the usual cost is one comparison.
+#include <algorithm>
+#include <cstring>
+
+#include "ascsim/simt/collective.h"
+#include "core/bounds.h"
+#include "core/claims.h"
+#include "core/cores.h"
+#include "core/pointers.h"
+#include "core/session.h"
+#include "core/shadow.h"
+#include "simt/block.h"
+
+namespace ascsim::simt {
+namespace {
+
+constexpr int64_t kLineBytes = 128;
+constexpr int64_t kCoreStackBytes = 8 << 20, kParameterBytes = 32 << 10;
+
+// The memory that one place in the code is working in.
+struct Window {
+    const void* code;
+    uint64_t age;
+    const uint8_t *begin, *end, *last;
+    const uint8_t* base;  // of UB, or of the allocation
+    uint8_t* shadow;      // of `base`, or null if all is initialised
+    Space space;
+};
+Window windows[1024];
+uint64_t age;
+
+// The last warp to read or write the bytes of UB that start here.
+struct Stamp {
+    uint64_t interval : 56, warp : 8;
+    const void* code;
+};
+Stamp stamps[reg::ByteSet::kBytes][2];
+uint64_t interval;  // between two barriers
+
+uint64_t linesOfWarps[4096];
+
+// Where an access is in the source: an API gives its site, and a plain one its address.
+struct Origin {
+    const void* code;
+    const Site* site = nullptr;
+    const char* api = "a thread";
+    Call Enter() const { return Call(site ? *site : SiteOf(code), api); }
+};
+
+Window& WindowOf(const void* code) {
+    return windows[reinterpret_cast<uintptr_t>(code) / 4 % std::size(windows)];
+}
+
+bool Holds(const Window& window, const uint8_t* address, int64_t bytes) {
+    return address >= window.begin && address + bytes <= window.end;
+}
+
+bool IsLocal(const void* pointer) {
+    const auto near = [&](const void* start, int64_t below, int64_t above) {
+        const int64_t distance =
+            reinterpret_cast<intptr_t>(pointer) - reinterpret_cast<intptr_t>(start);
+        return distance >= -below && distance < above;
+    };
+    const Fiber* fiber = active->threads[position.rank].fiber;
+    return (pointer >= fiber->bottom && pointer < fiber) ||
+           near(active->coreStack, 0, kCoreStackBytes) || near(active->body, 0, kParameterBytes);
+}
+
+bool OpenInUb(Window& window, const View& view, Mode mode, const Origin& origin) {
+    uint8_t* ub = BufferBase(Memory::kUB);
+    const Extent extent = ExtentAt(view.data - ub);
+    // Hybrid kernels may use UB by bare addresses, without allocating any.
+    const bool allocates = active->isKernel || (window.begin && window.space == Space::kUbuf &&
+                                                window.end - window.begin < extent.end);
+    if ((!extent.claimed && allocates) || view.data < ub ||
+        view.data + view.run > ub + extent.end) {
+        const Call call = origin.Enter();
+        Report("simt/ub-overrun", {{"verb", mode == Mode::kREAD ? "reads" : "writes"},
+                                   {"start", view.data - ub},
+                                   {"end", view.data - ub + view.run}});
+        return false;
+    }
+    uint8_t* shadow = Checking() ? ShadowOnChip(ub) : nullptr;
+    window = {origin.code, age, ub + extent.begin, ub + extent.end, {}, ub, shadow, Space::kUbuf};
+    return true;
+}
+
+// Points the window at what holds an access, or reports that nothing does.
+[[gnu::noinline]] bool Open(Window& window, const uint8_t* address, int64_t bytes, Mode mode,
+                            const Origin& origin) {
+    if (window.code != origin.code || window.age != age) window = {};
+    View view = ViewOf(address).Shaped(bytes);
+    if (view.memory != Memory::kGM) return OpenInUb(window, view, mode, origin);
+    Allocation* allocation = FindAllocation(address);
+    if (allocation ? allocation->origin == Allocation::Origin::kStatic : IsLocal(address)) {
+        const uint8_t* begin = allocation ? allocation->data : address;
+        const uint8_t* end = begin + (allocation ? allocation->bytes : bytes);
+        window = {origin.code, age, begin, end, {}, {}, {}, Space::kLocal};
+        return true;
+    }
+    if (allocation && !allocation->freed) {
+        const uint8_t* data = allocation->data;
+        uint8_t* shadow =
+            allocation->shadow || allocation->untouched ? ShadowOf(*allocation) : nullptr;
+        window = {origin.code, age,  data,   data + allocation->bytes,
+                  {},          data, shadow, Space::kGlobal};
+        if (Holds(window, address, bytes)) return true;
+    }
+    // An address far from any allocation has most likely run out of the last one.
+    if (!allocation && window.space == Space::kGlobal) view.begin = window.begin;
+    const Call call = origin.Enter();
+    if (Access access; !Describe(view, mode, access)) AbandonLaunch();
+    return false;
+}
+
+[[gnu::noinline]] void ReadUninitialised(const uint8_t* address, uint8_t* shadow, int64_t bytes,
+                                         Mode mode, const Origin& origin) {
+    const Call call = origin.Enter();
+    if (mode == Mode::kREAD) return CheckScalar(ViewOf(address).Shaped(bytes), shadow, mode);
+    const auto isPoison = [](uint8_t byte) { return byte == kPoison; };
+    if (std::all_of(address, address + bytes, isPoison)) Report("simt/uninitialized-atomic");
+}
+
+void NoteInUb(Block& block, int64_t offset, int64_t bytes, Mode mode, const void* code) {
+    ++block.traffic.inUb;
+    const bool writes = mode != Mode::kREAD;
+    (writes ? block.written : block.read).Add(offset, offset + bytes);
+    if (mode == Mode::kATOMIC) return;
+    const uint64_t warp = position.rank / kWarpSize;
+    const Stamp other = stamps[offset][!writes];
+    if (other.interval == interval && other.warp != warp && !block.traffic.race)
+        block.traffic.race = Race{other.code, code, offset, writes};
+    stamps[offset][writes] = {interval, warp, code};
+}
+
+// Lanes that use one line share a request, unless they are atomics.
+void NoteInGm(Block& block, const uint8_t* address, Mode mode) {
+    const uint64_t line = reinterpret_cast<uintptr_t>(address) / kLineBytes;
+    const uint64_t key = line << 8 | position.rank / kWarpSize;
+    uint64_t& slot = linesOfWarps[line * 0x9E3779B97F4A7C15 >> 52];
+    ++block.traffic.inGm;
+    block.traffic.lines += slot != key || mode == Mode::kATOMIC;
+    slot = key;
+}
+
+[[gnu::always_inline]] inline void Check(const void* pointer, int64_t bytes, Mode mode,
+                                         const Origin& origin) {
+    const auto* address = static_cast<const uint8_t*>(pointer);
+    Block& block = *active;
+    Window& window = WindowOf(origin.code);
+    const bool known = window.code == origin.code && window.age == age;
+    if (!(known && Holds(window, address, bytes)) && !Open(window, address, bytes, mode, origin))
+        return;
+    if (window.space == Space::kLocal) return;
+    if (--block.accessesLeft < 0) {
+        GiveWay();
+        if (!Open(window, address, bytes, mode, origin)) return;
+    }
+    block.repeats += window.last == address;
+    window.last = address;
+
+    const int64_t offset = address - window.base;
+    if (window.shadow) {
+        uint8_t* shadow = window.shadow + offset;
+        // A struct may be copied with its padding.
+        if (mode != Mode::kWRITE && shadow[0] && shadow[bytes - 1])
+            ReadUninitialised(address, shadow, bytes, mode, origin);
+        if (mode != Mode::kREAD)
+            bytes == 4 ? std::memset(shadow, 0, 4) : std::memset(shadow, 0, bytes);
+    }
+    window.space == Space::kUbuf ? NoteInUb(block, offset, bytes, mode, origin.code)
+                                 : NoteInGm(block, address, mode);
+}
+
+}  // namespace
+
+void Observe(const void* address, int64_t bytes, Mode mode, const void* caller) {
+    if (bytes > 0) Check(address, bytes, mode, {caller});
+}
+
+void BeginAtomic(const volatile void* address, void* old, int bytes, Site site, const char* api) {
+    const void* plain = const_cast<const void*>(address);
+    if (active) {
+        Check(plain, bytes, Mode::kATOMIC, {__builtin_return_address(0), &site, api});
+    } else {
+        const Call call(site, api);
+        Stop("simt/no-threads");
+    }
+    std::memcpy(old, plain, bytes);
+}
+
+void EndAtomic(const volatile void* address, const void* value, int bytes) {
+    std::memcpy(const_cast<void*>(address), value, bytes);
+}
+
+Space SpaceOf(const void* address) {
+    if (ViewOf(address).memory == Memory::kUB) return Space::kUbuf;
+    return FindAllocation(address) ? Space::kGlobal : Space::kLocal;
+}
+
+void ForgetAddresses() {
+    ++age;
+    ++interval;
+    std::memset(linesOfWarps, 0, sizeof linesOfWarps);
+}
+
+void NoteBarrier() { ++interval; }
+
+void ReportRace(const Race& race) {
+    if (!Checking()) return;
+    const Call call = Origin{race.later}.Enter();
+    Report("simt/missing-barrier", {{"verb", race.laterWrites ? "writes" : "reads"},
+                                    {"other_verb", race.laterWrites ? "reads" : "writes"},
+                                    {"offset", race.offset},
+                                    {"related", SiteId(SiteOf(race.earlier), "")}});
+}
+
+}  // namespace ascsim::simt
