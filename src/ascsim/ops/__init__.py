@@ -2,6 +2,7 @@
 
 from ascsim.ops.binary import add, maximum, mul, sub
 from ascsim.ops.conv import conv2d_maxpool
+from ascsim.ops.indexing import gather
 from ascsim.ops.matrix import matmul, transpose
 
-__all__ = ["add", "conv2d_maxpool", "matmul", "maximum", "mul", "sub", "transpose"]
+__all__ = ["add", "conv2d_maxpool", "gather", "matmul", "maximum", "mul", "sub", "transpose"]
