@@ -18,6 +18,8 @@ from ascsim.launch.session import Recording, Settings
 from ascsim.launch.trace import Trace
 from ascsim.timing import PIPE_NAMES, Timeline, parameters_for, predict
 
+_MOST_RACE_CHECKED = 250_000  # records of a timing-only launch
+
 
 class Launch:
     """One run of a kernel: its findings and its predicted time."""
@@ -30,7 +32,8 @@ class Launch:
         self.timing_only = settings.timing_only  # no data was moved or computed
         # What stopped a launch is reported even with checks off.
         unchecked = [] if trace.completed else merge(trace.faults)
-        found = check(trace) if settings.check else unchecked
+        self.races_skipped = settings.timing_only and len(trace.records) > _MOST_RACE_CHECKED
+        found = check(trace, not self.races_skipped) if settings.check else unchecked
         self._defects = root_causes(
             unsilenced(found, settings.ignore) if trace.completed else found
         )

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ascsim import analysis
 from support import ROOT, build, cli, quoted, rules, source_file
 
 NEEDS_DATA = "timing-only/needs-data"
@@ -12,6 +13,12 @@ __global__ __vector__ void doubled(int32_t* x, int32_t* z, int32_t* sizes) {
     Add(values, values, values, count);
     values.SetValue(0, 7);
     ub.Store(z, values, count);
+}
+
+__global__ __vector__ void racing(int32_t* x) {
+    const LocalTensor<int32_t> values(TPosition::VECCALC, 0, 64);
+    DataCopy(values, Gm(x), 64);
+    Adds(values, values, 1, 64);
 }
 
 template <int way>
@@ -50,6 +57,13 @@ def test_the_time_is_that_of_a_full_run_and_the_arrays_stay():
 def test_bounds_are_still_checked():
     launcher = build(KERNELS, timing_only=True).doubled[1]
     assert "memory/gm-overrun" in rules(launcher, *arrays(), np.array([64, 8], np.int32))
+
+
+def test_races_are_looked_for_unless_the_launch_is_large(monkeypatch):
+    launcher, (x, _) = build(KERNELS, timing_only=True).racing[1], arrays()
+    assert rules(launcher, x) == ["race/cross-pipe"]
+    monkeypatch.setattr(analysis, "_MOST_RACE_CHECKED", 1)
+    assert launcher(x).races_skipped
 
 
 @pytest.mark.parametrize("way", range(4))

@@ -10,13 +10,15 @@ from ascsim.findings import Finding, merge
 from ascsim.launch.trace import Trace
 
 
-def _ordering(trace: Trace) -> Iterator[Finding]:
+def _ordering(trace: Trace, thorough: bool) -> Iterator[Finding]:
     if crowded := list(sync.oversubscription(trace)):
         yield from crowded
         return
     replayed = replay(trace)
     if len(replayed.stuck):  # whatever else is out of order may follow from this
         yield from sync.deadlocks(trace, replayed)
+        return
+    if not thorough:
         return
     yield from sync.flags(trace, replayed)
     yield from sync.cross_core(trace)
@@ -32,9 +34,10 @@ _CHECKS = (
     nddma.cache,
     parameters.types,
     conversions.pairs,
-    _ordering,
 )
 
 
-def check(trace: Trace) -> list[Finding]:
-    return merge([*trace.faults, *(found for rules in _CHECKS for found in rules(trace))])
+def check(trace: Trace, thorough: bool = True) -> list[Finding]:
+    """Unless `thorough`, it does not look for races or misused flags, which take the longest."""
+    found = (finding for rules in _CHECKS for finding in rules(trace))
+    return merge([*trace.faults, *found, *_ordering(trace, thorough)])

@@ -109,14 +109,14 @@ def flags(trace: Trace, replay: Replay) -> Iterator[Finding]:
     def described(record: int) -> dict[str, object]:
         return {"event": _event(trace, record)}
 
-    yield from findings_at(trace, np.intersect1d(replay.early, waits), "sync/early-wait", described)
+    yield from findings_at(trace, waits[np.isin(waits, replay.early)], "sync/early-wait", described)
     if trace.completed:
         left = sets[~np.isin(records["work"][sets], records["work"][waits])]
         left = left[~np.isin(records["site"][left], records["site"][np.append(doubled, firsts)])]
         yield from findings_at(trace, left, "sync/unpaired-set", described)
     if trace.chip.arch.number == 2201 and not len(doubled):  # dav-3510's queues use mutexes
         queued = trace.where("EnQue", "DeQue", "FreeTensor", "AllocTensor")
-        later, earlier = _set_twice(trace, np.union1d(by_hand, queued))
+        later, earlier = _set_twice(trace, np.sort(np.append(by_hand, queued)))
         clash = np.isin(later, sets) != np.isin(earlier, sets)
         yield from _pairs(trace, "sync/event-id-clash", later[clash], earlier[clash])
 

@@ -81,6 +81,8 @@ def print_outcome(outcome: Outcome, checked: bool = True) -> None:
         console.print(f"The predicted time of {' and '.join(coarse)} is a coarse estimate.")
     if outcome.timing_only:
         console.print("Timing only: no results were computed, so a check of them will fail.")
+    if any(launch.races_skipped for launch in outcome.launches):
+        console.print("A timing-only launch this large is not checked for races.")
     verdict = summary(outcome.findings) if checked or outcome.status else "not checked"
     if outcome.exit_code:
         verdict += f"; the program exited with status {outcome.exit_code}"
