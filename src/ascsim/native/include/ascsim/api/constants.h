@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include "ascsim/api/control.h"
 
 #ifndef likely
 #define likely(x) __builtin_expect(!!(x), 1)
@@ -47,6 +48,9 @@ struct AscendCUtils {
     static constexpr int32_t GetBitSize(int32_t byteSize) { return byteSize * ONE_BYTE_BIT_SIZE; }
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t dtypeSize) { return GetC0Size() / dtypeSize; }
+    static void SetOverflow(uint64_t overflows) {
+        SetSaturationFlag<SaturationMode::FLOAT>(!overflows);
+    }
 };
 
 }  // namespace AscendC

@@ -1,0 +1,159 @@
+// The host's side of the high-level library. Most size functions are generated (isa/library).
+#pragma once
+
+#include "ascsim/library/configs.h"
+#include "ascsim/tiling/shape.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace ascsim::library {
+
+// `live` tensors of `count` floats, in whole repeats.
+inline uint32_t TmpBytes(int64_t count, int live) {
+    return live * 256 * (count > 64 ? (count + 63) / 64 : 1);
+}
+inline bool TmpRange(int64_t count, int live, uint32_t& maxValue, uint32_t& minValue) {
+    maxValue = TmpBytes(count, live), minValue = TmpBytes(0, live);
+    return true;
+}
+
+inline uint32_t LastDim(const ge::Shape& shape) {
+    return shape.GetDimNum() ? shape.GetDim(shape.GetDimNum() - 1) : 0;
+}
+inline void TileSoftmax(const ge::Shape& shape, uint32_t typeSize, SoftMaxTiling& tiling) {
+    const uint32_t k = LastDim(shape), m = k ? shape.GetShapeSize() / k : 0;
+    tiling = AscendC::SoftMaxFlashV2TilingFunc({m, k, m, k}, typeSize, typeSize, 0);
+}
+template <typename Tiling>
+bool TileNorm(const ge::Shape& shape, const ge::Shape& origin, Tiling& tiling) {
+    tiling.bLength = shape.GetDim(0), tiling.sLength = shape.GetDim(1);
+    tiling.hLength = shape.GetDim(2), tiling.originalHLength = LastDim(origin);
+    return shape.GetDimNum() >= 3;
+}
+
+}  // namespace ascsim::library
+
+namespace AscendC {
+
+using TensorDataType = ge::DataType;
+
+inline void SoftMaxTilingFunc(const TensorShape& shape, uint32_t size, uint32_t, SoftMaxTiling& t) {
+    ascsim::library::TileSoftmax(shape, size, t);
+}
+inline void LogSoftMaxTilingFunc(const TensorShape& shape, uint32_t size, uint32_t,
+                                 LogSoftMaxTiling& t) {
+    ascsim::library::TileSoftmax(shape, size, t);
+}
+inline void SoftMaxFlashTilingFunc(const TensorShape& shape, uint32_t size, uint32_t,
+                                   SoftMaxTiling& t, bool = false) {
+    ascsim::library::TileSoftmax(shape, size, t);
+}
+inline void SoftMaxGradTilingFunc(const TensorShape& shape, uint32_t size, uint32_t,
+                                  SoftMaxTiling& t, bool = false) {
+    ascsim::library::TileSoftmax(shape, size, t);
+}
+inline void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t, uint32_t size, uint32_t,
+                                     SoftMaxTiling& t, bool, bool = false, bool = false) {
+    ascsim::library::TileSoftmax(shape, size, t);
+}
+inline void SoftMaxFlashV3TilingFunc(const TensorShape& shape, uint32_t, uint32_t size, uint32_t,
+                                     SoftMaxTiling& t, bool, bool = false) {
+    ascsim::library::TileSoftmax(shape, size, t);
+}
+inline bool IsBasicBlockInSoftMax(const SoftMaxTiling& t, uint32_t dataTypeSize = 2) {
+    return t.splitM % 8 == 0 && t.srcK % 64 == 0 && t.srcK < 2048 && t.srcK * dataTypeSize >= 256;
+}
+
+// The shape is {B, S, H as stored, H}.
+inline void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t, uint32_t, bool,
+                                     LayerNormTiling& t) {
+    ascsim::library::TileNorm(shape, shape, t);
+}
+inline constexpr void (&GetLayerNormNDTillingInfo)(const TensorShape&, uint32_t, uint32_t, bool,
+                                                   LayerNormTiling&) = GetLayerNormNDTilingInfo;
+inline constexpr auto& GetLayerNormGradNDTilingInfo = GetLayerNormNDTillingInfo;
+inline constexpr auto& GetLayerNormGradBetaNDTilingInfo = GetLayerNormNDTillingInfo;
+inline void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t, uint32_t, bool, bool,
+                                     LayerNormSeparateTiling& t) {
+    t.aLength = shape.GetDim(0), t.rLength = shape.GetDim(1);
+}
+inline bool GetDeepNormTilingInfo(const TensorShape& shape, const TensorShape& origin, uint32_t,
+                                  uint32_t, bool, bool, DeepNormTiling& t) {
+    return ascsim::library::TileNorm(shape, origin, t);
+}
+inline bool GetRmsNormTilingInfo(const TensorShape& shape, const TensorShape& origin, uint32_t,
+                                 uint32_t, RmsNormTiling& t, bool = false) {
+    t.reciprocalOfHLength = 1.0f / ascsim::library::LastDim(origin);
+    return ascsim::library::TileNorm(shape, origin, t);
+}
+inline bool GetBatchNormNDTilingInfo(const TensorShape& shape, const TensorShape& origin, uint32_t,
+                                     uint32_t, bool, BatchNormTiling& t, bool = false) {
+    t.originalBLength = origin.GetDim(0), t.meanVarSize = shape.GetDim(1) * shape.GetDim(2);
+    return shape.GetDimNum() == 3;
+}
+inline void GetGroupNormNDTilingInfo(const TensorShape& shape, uint32_t, uint32_t, bool,
+                                     uint32_t groupNum, GroupNormTiling& t) {
+    t.n = shape.GetDim(0), t.c = shape.GetDim(1), t.g = groupNum;
+    t.hw = shape.GetDim(2) * shape.GetDim(3);
+}
+
+inline void PadTilingFunc(const TensorShape& shape, const TensorShape& origin, uint32_t, uint32_t,
+                          PadTiling& t) {
+    t.srcHeight = shape.GetDim(0), t.srcWidth = shape.GetDim(1), t.srcOriWidth = origin.GetDim(1);
+}
+inline void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t, UnPadTiling& t) {
+    t.srcHeight = shape.GetDim(0), t.srcWidth = shape.GetDim(1);
+}
+inline void GetConfusionTransposeOnlyTilingInfo(const TensorShape& shape, uint32_t, uint32_t,
+                                                ConfusionTransposeTiling& t) {
+    const int missing = 4 - static_cast<int>(shape.GetDimNum());
+    for (int i = 0; i < 4; ++i) t.shape[i] = i < missing ? 1 : shape.GetDim(i - missing);
+}
+inline void GetTransposeTilingInfo(const TensorShape& shape, uint32_t room, uint32_t typeSize,
+                                   uint32_t, ConfusionTransposeTiling& t) {
+    GetConfusionTransposeOnlyTilingInfo(shape, room, typeSize, t);
+}
+inline constexpr auto& GetConfusionTransposeTilingInfo = GetTransposeTilingInfo;
+
+// A sorted entry is 8 bytes.
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) {
+    return ascsim::library::TmpBytes(2 * int64_t{count}, 1);
+}
+inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) {
+    return 0;
+}
+inline void GetSortMaxMinTmpSize(const TensorShape& shape, TensorDataType, TensorDataType, bool,
+                                 const SortConfig&, uint32_t& maxValue, uint32_t& minValue) {
+    maxValue = minValue = ascsim::library::TmpBytes(2 * shape.GetShapeSize(), 1);
+}
+inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t, int32_t, bool, bool, TopKMode, bool,
+                                 TensorDataType, const TopKConfig&, uint32_t& maxValue,
+                                 uint32_t& minValue) {
+    maxValue = minValue = ascsim::library::TmpBytes(2 * inner, 1);
+    return inner % 32 == 0;
+}
+inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t,
+                                 bool, bool, TopKMode mode, bool, uint32_t, uint32_t& maxValue,
+                                 uint32_t& minValue) {
+    return GetTopKMaxMinTmpSize(inner, 0, 0, false, false, mode, true, {}, {}, maxValue, minValue);
+}
+inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter,
+                           int32_t k, uint32_t, bool, TopKMode, bool, TopkTiling& t) {
+    t = {2 * inner, inner * outter, inner};
+    return inner % 32 == 0 && k >= 1 && k <= inner;
+}
+
+inline void GetSumMaxMinTmpSize(uint32_t n, uint32_t, bool, uint32_t& maxSize, uint32_t& minSize) {
+    ascsim::library::TmpRange(n / 64, 1, maxSize, minSize);
+}
+inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t, uint32_t, bool, uint32_t& maxSize,
+                                 uint32_t& minSize) {
+    ascsim::library::TmpRange(n / 64, 1, maxSize, minSize);
+}
+inline void GetSiluTmpSize(const TensorShape&, uint32_t, bool, uint32_t& most, uint32_t& least) {
+    most = least = 0;
+}
+inline constexpr auto& GetSwishTmpSize = GetSiluTmpSize;
+inline void GetArangeMaxMinTmpSize(uint32_t& most, uint32_t& least) { most = least = 0; }
+inline constexpr auto& GetArithProgressionMaxMinTmpSize = GetArangeMaxMinTmpSize;
+
+}  // namespace AscendC
