@@ -23,7 +23,7 @@ spellings that the reference has dropped, such as `CompareScalar`, are not count
 
 def _present() -> set[str]:
     """Macros declare names that show only after preprocessing."""
-    umbrellas = (include_folder() / name for name in UMBRELLAS)
+    umbrellas = (include_folder() / name for name in (*UMBRELLAS, "simt_api/asc_simt.h"))
     code = "".join(preprocess(header, Options(DAV_3510)) for header in umbrellas)
     return {*declared_names(), *re.findall(r"\w+", re.sub(r'"[^"\n]*"', "", code))}
 

@@ -182,6 +182,9 @@ int main(int, char** words) {
     aclrtSynchronizeDevice();
     aclrtMemcpy(host.data(), 128, out, 128, ACL_MEMCPY_DEVICE_TO_HOST);
     printf("%d\n", host[127]);
+    if (mode != 'a') return 0;
+    aclrtMemcpy(host.data(), 4, unwritten, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+    return host[0] != 128;
 }
 """
 
@@ -203,3 +206,4 @@ def test_a_whole_program_prints_and_its_stores_count_as_written():
 def test_memory_that_a_thread_should_not_read(mode, rule):
     result = cli("run", source_file(PROGRAM), "--soc", A5, "--", mode)
     assert result.faults[0]["rule"] == rule
+    assert result.status == (mode != "atomic")  # which counts from zero, with a warning

@@ -11,7 +11,8 @@ from ascsim.isa.table import NO_TYPE, Family, Flow, Instruction, Limit, Unit, al
 
 _WARP = 32
 # Cycles, from the times in the READMEs of asc-devkit's SIMT samples. Arithmetic is not counted.
-_START = 300  # an empty function
+_START = 30  # an empty function
+_FIRST_LINE = 1400  # until GM first answers
 _WARP_IN_GM = 5.6  # a warp's load or store of one line
 _LINE = 2.55  # each line, where the lanes scatter
 _WARP_IN_UB = 4  # assumed, as is the next
@@ -20,7 +21,7 @@ _MEETING = 4  # a warp at a barrier or a warp operation
 
 def _cycles(trace: Any, records: Any) -> Any:
     in_gm, lines, in_ub, meetings = trace.records["args"][records].T
-    memory = np.maximum(in_gm / _WARP * _WARP_IN_GM, lines * _LINE)
+    memory = np.maximum(in_gm / _WARP * _WARP_IN_GM, lines * _LINE) + (in_gm > 0) * _FIRST_LINE
     return _START + memory + in_ub / _WARP * _WARP_IN_UB + meetings * float(_MEETING)
 
 

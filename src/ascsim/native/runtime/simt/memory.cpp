@@ -117,9 +117,14 @@ bool OpenInUb(Window& window, const View& view, Mode mode, const Origin& origin)
 [[gnu::noinline]] void ReadUninitialised(const uint8_t* address, uint8_t* shadow, int64_t bytes,
                                          Mode mode, const Origin& origin) {
     const Call call = origin.Enter();
-    if (mode == Mode::kREAD) return CheckScalar(ViewOf(address).Shaped(bytes), shadow, mode);
+    const View view = ViewOf(address).Shaped(bytes);
+    const bool mayBeLock = view.memory == Memory::kGM && active->traffic.fenced;
+    if (mode == Mode::kREAD && !mayBeLock) return CheckScalar(view, shadow, mode);
     const auto isPoison = [](uint8_t byte) { return byte == kPoison; };
-    if (std::all_of(address, address + bytes, isPoison)) Report("simt/uninitialized-atomic");
+    if (!std::all_of(address, address + bytes, isPoison)) return;
+    Report("simt/uninitialized-atomic");
+    // New GM usually holds zeros, and even the vendor's samples keep locks and counters in it.
+    if (view.memory == Memory::kGM) std::memset(view.data, 0, bytes);
 }
 
 void NoteInUb(Block& block, int64_t offset, int64_t bytes, Mode mode, const void* code) {

@@ -83,10 +83,22 @@ void RunFiber() {
     }
 }
 
+// The ready lanes of `warp` that come after the running one.
+uint32_t LaterLanes(const Warp& warp) { return warp.ready & ~1u << Lane(); }
+
+Fiber& Resume(int rank) {
+    Become(rank);
+    if (!Self().fiber) Self().fiber = TakeFiber(RunFiber);
+    return *Self().fiber;
+}
+
+// Goes straight on to the next lane, whose stack of calls the host's CPU then predicts.
 void Suspend() {
     Block& block = *active;
+    Fiber& own = *Self().fiber;
+    const uint32_t later = LaterLanes(OwnWarp());
     ++block.waiting;
-    Switch(*Self().fiber, block.scheduler);
+    Switch(own, later ? Resume(position.rank - Lane() + __builtin_ctz(later)) : block.scheduler);
     --block.waiting;
 }
 
@@ -142,11 +154,8 @@ void RunWarp(Block& block, int index) {
     Warp& warp = block.warps[index];
     Thread* lanes = block.threads + index * kWarpSize;
     for (int meeting = 0; meeting < kMeetingsPerTurn; ++meeting) {
-        for (uint32_t rest = warp.ready; rest; rest &= (rest - 1) & warp.ready) {
-            const int lane = __builtin_ctz(rest);
-            if (!lanes[lane].fiber) lanes[lane].fiber = TakeFiber(RunFiber);
-            Become(index * kWarpSize + lane);
-            Switch(block.scheduler, *lanes[lane].fiber);
+        for (uint32_t rest = warp.ready; rest; rest = LaterLanes(warp)) {
+            Switch(block.scheduler, Resume(index * kWarpSize + __builtin_ctz(rest)));
         }
         if (warp.ready || !warp.meeting) return;
         HoldMeeting(warp, lanes);
