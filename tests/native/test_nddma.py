@@ -28,7 +28,7 @@ __global__ __vector__ void printed_{name}_{api}(float* in, float* out) {{
 KERNELS = """
 #include "c_api/asc_simd.h"
 
-struct Copy {
+struct Fields {
     int64_t size[5], src_stride[5], dst_stride[5], left_pad[5], right_pad[5];
     int32_t nearest, pad_value;
 };
@@ -36,7 +36,7 @@ constexpr NdDmaConfig kNearest{true};
 constexpr auto kL2 = asc_load_l2_cache_mode::NORMAL_FIRST_VICTIM;
 
 template <typename T>
-__global__ __vector__ void with_cpp(T* in, T* out, uint32_t length, Copy c) {
+__global__ __vector__ void with_cpp(T* in, T* out, uint32_t length, Fields c) {
     Ub ub;
     auto local = ub.Load(out, length);
     NdDmaParams<T, 5> params{{}, T(c.pad_value)};
@@ -53,7 +53,7 @@ __global__ __vector__ void with_cpp(T* in, T* out, uint32_t length, Copy c) {
 }
 
 template <typename T>
-__global__ __vector__ void with_c(T* in, T* out, uint32_t length, Copy c) {
+__global__ __vector__ void with_c(T* in, T* out, uint32_t length, Fields c) {
     Ub ub;
     auto local = ub.Load(out, length);
     asc_set_ndim_loop0_stride(c.dst_stride[0], c.src_stride[0]);

@@ -117,7 +117,7 @@ def random_sketch(seed, soc):
     return sketch
 
 
-@pytest.mark.parametrize(("seed", "soc"), enumerate(CHIPS))
+@pytest.mark.parametrize(("seed", "soc"), [*enumerate(CHIPS)])
 def test_any_trace_ends_on_every_chip_with_its_pipes_in_order(seed, soc):
     timeline = random_sketch(seed, soc).timed(cold=seed % 2)
     records = timeline.trace.records
