@@ -8,6 +8,7 @@ from ascsim.findings import BuildError, Finding, KernelError, Location
 if TYPE_CHECKING:
     from ascsim import nddma, ops, plan
     from ascsim.analysis import Launch
+    from ascsim.operators import Operator, load_operator
     from ascsim.program import Kernel, Program, load
     from ascsim.tuning import tune
 
@@ -18,8 +19,10 @@ __all__ = [
     "KernelError",
     "Launch",
     "Location",
+    "Operator",
     "Program",
     "load",
+    "load_operator",
     "nddma",
     "ops",
     "plan",
@@ -30,8 +33,10 @@ __all__ = [
 _HOMES = {
     "Kernel": "program",
     "Launch": "analysis",
+    "Operator": "operators",
     "Program": "program",
     "load": "program",
+    "load_operator": "operators",
     "tune": "tuning",
 }
 

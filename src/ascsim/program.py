@@ -12,7 +12,7 @@ from ascsim.analysis import Launch, analyse
 from ascsim.check.silence import checked_patterns
 from ascsim.chips import find_chip
 from ascsim.dtypes import cpp_type as cpp_type
-from ascsim.findings import KernelError, errors, merge
+from ascsim.findings import Finding, KernelError, errors, merge
 from ascsim.launch.arguments import Arguments, as_array, as_fields
 from ascsim.launch.config import LaunchConfig, Size, launch_config
 from ascsim.launch.session import DEFAULT_TIMEOUT, Session, Settings
@@ -176,40 +176,46 @@ class Kernel:
             )
         return self._program._struct(fitting[0])
 
-    def _launch(
-        self, config: LaunchConfig, values: Sequence[object], in_full: bool = False
-    ) -> Launch:
-        settings = self._program._settings
-        settings = replace(settings, timing_only=False) if in_full else settings
-        chip = find_chip(settings.chip)
+    def _launch(self, config: LaunchConfig, values: Sequence[object]) -> Launch:
         entry = self._program._entry(self._instance(values))
         given = zip(self._declaration.parameters, entry.types, values, strict=True)
         typed = [(name, self._typed(name, ctype, value)) for name, ctype, value in given]
-        arguments = Arguments(typed, values)
-        if arguments.size > chip.hbm_bytes:
-            largest = max(arguments.allocations, key=lambda each: each.array.nbytes)
-            raise ValueError(
-                f"{largest.name} and the other arrays exceed the memory of {chip.name}"
-            )
-        with Session(settings) as session, borrow_worker(arguments.size) as worker:
-            arguments.store(worker.arena, worker.address)
-            target = (entry.library, entry.symbol)
-            ending = worker.call(session, target, config, arguments.extents, arguments.offsets)
-            recording = session.read(ending)
-            if recording.needs_data:
-                launch = self._launch(config, values, in_full=True)
-                launch.findings = merge(launch.findings + recording.needs_data)
-                return launch
-            if (output := session.folder / "stdout").exists():
-                sys.stdout.write(output.read_text(encoding="utf-8", errors="replace"))
-            outcome = analyse(recording, settings, chip, ending.code, advice=False)
-            if errors(outcome.findings) or not outcome.launches:
-                worker.reusable = False
-                raise KernelError(outcome.findings)
-            if not settings.timing_only:
-                arguments.load(worker.arena)
-        outcome.launches[0]._defects = outcome.findings
-        return outcome.launches[0]
+        target = (entry.library, entry.symbol)
+        return launch_entry(target, config, Arguments(typed, values), self._program._settings)
+
+
+def launch_entry(
+    target: tuple[Path, str],
+    config: LaunchConfig,
+    arguments: Arguments,
+    settings: Settings,
+    warnings: Sequence[Finding] = (),
+) -> Launch:
+    """Launches a symbol of a library in a worker. `warnings` join its findings."""
+    chip = find_chip(settings.chip)
+    if arguments.size > chip.hbm_bytes:
+        largest = max(arguments.allocations, key=lambda each: each.array.nbytes)
+        raise ValueError(f"{largest.name} and the other arrays exceed the memory of {chip.name}")
+    with Session(settings) as session, borrow_worker(arguments.size) as worker:
+        arguments.store(worker.arena, worker.address)
+        ending = worker.call(session, target, config, arguments.extents, arguments.offsets)
+        recording = session.read(ending)
+        if recording.needs_data:
+            in_full = replace(settings, timing_only=False)
+            launch = launch_entry(target, config, arguments, in_full, warnings)
+            launch.findings = merge(launch.findings + recording.needs_data)
+            return launch
+        if (output := session.folder / "stdout").exists():
+            sys.stdout.write(output.read_text(encoding="utf-8", errors="replace"))
+        recording.findings.extend(warnings)
+        outcome = analyse(recording, settings, chip, ending.code, advice=False)
+        if errors(outcome.findings) or not outcome.launches:
+            worker.reusable = False
+            raise KernelError(outcome.findings)
+        if not settings.timing_only:
+            arguments.load(worker.arena)
+    outcome.launches[0]._defects = outcome.findings
+    return outcome.launches[0]
 
 
 def load(
@@ -235,20 +241,39 @@ def load(
     """
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"source must be a path, not {type(source).__name__}")
+    all_flags = checked_flags(defines, include_dirs, flags, check_pointers)
+    settings = checked_settings(soc, check, ignore, timeout, timing_only, cold_l2, params)
+    return load_with(Path(source), all_flags, settings)
+
+
+def checked_flags(
+    defines: Mapping[str, object] | None,
+    include_dirs: Iterable[str | Path],
+    flags: Iterable[str],
+    check_pointers: bool,
+) -> list[str]:
+    """The build flags for these keyword arguments of `load`."""
     if not isinstance(defines, Mapping | None):
         raise TypeError(f"defines must be a dict, not {type(defines).__name__}")
+    folders = [include_dirs] if isinstance(include_dirs, str | Path) else include_dirs
+    return [*define_flags(defines or {}, folders), *flags, *["--check-pointers"] * check_pointers]
+
+
+def checked_settings(
+    soc: str | None,
+    check: bool,
+    ignore: str | Iterable[str],
+    timeout: float,
+    timing_only: bool,
+    cold_l2: bool,
+    params: str | os.PathLike[str] | None,
+) -> Settings:
+    """The settings for these keyword arguments of `load`."""
     if not isinstance(timeout, numbers.Real) or not timeout > 0:
         raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
-    folders = [include_dirs] if isinstance(include_dirs, str | Path) else include_dirs
-    all_flags = [
-        *define_flags(defines or {}, folders),
-        *flags,
-        *["--check-pointers"] * check_pointers,
-    ]
     chip = None if soc is None else find_chip(soc)
     timing = timing_only, cold_l2, checked_file(params)
-    settings = Settings(chip, check, timeout, *timing, checked_patterns(ignore))
-    return load_with(Path(source), all_flags, settings)
+    return Settings(chip, check, timeout, *timing, checked_patterns(ignore))
 
 
 def load_with(source: Path, flags: Iterable[str], settings: Settings) -> Program:

@@ -22,7 +22,7 @@ class Interrupted(KeyboardInterrupt):
         self.outcome = outcome
 
 
-def _observe(
+def observe(
     command: Sequence[str],
     environment: Mapping[str, str],
     settings: Settings,
@@ -36,7 +36,7 @@ def _observe(
         code = ending.code if ending.code >= 0 else 128 - ending.code  # as a shell has it
         recording = session.read(ending)
     if recording.needs_data and not ending.interrupted:
-        outcome = _observe(
+        outcome = observe(
             command, environment, replace(settings, timing_only=False), output, folder
         )
         outcome.findings = merge(outcome.findings + recording.needs_data)
@@ -60,7 +60,7 @@ def run_program(
     options = Options(find_chip(settings.chip).arch).with_flags(flags)
     try:
         command = [str(build_program(sources, options)), *arguments]
-        return _observe(command, environment or {}, settings, output, folder)
+        return observe(command, environment or {}, settings, output, folder)
     except BuildError as error:
         return Outcome(find_chip(settings.chip or options.arch.name), findings=error.findings)
 
@@ -69,6 +69,6 @@ def run_with_cann(command: Sequence[str], flags: Sequence[str], settings: Settin
     """Runs any command, with ascsim standing in for CANN. `flags` go to every build under it."""
     try:
         environment = cann_environment() | {"ASCSIM_FLAGS": json.dumps(flags)}
-        return _observe(command, environment, settings)
+        return observe(command, environment, settings)
     except BuildError as error:
         return Outcome(find_chip(settings.chip), findings=error.findings)

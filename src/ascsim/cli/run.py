@@ -7,12 +7,19 @@ from ascsim.runner import run_program
 
 
 def run(
-    words: Annotated[list[str], typer.Argument(metavar="SOURCE... [-- ARGS]")],
+    words: Annotated[list[str], typer.Argument(metavar="[PROJECT] SOURCE... [-- ARGS]")],
     options: RunOptions,
     build: BuildOptions,
 ) -> None:
-    """Build a program that has a main, run it, and check and time every launch."""
+    """Build a program that has a main, run it, and check and time every launch.
+
+    If the first source is the folder of an operator project, the rest can call it through aclnn.
+    """
     sources, arguments = split_arguments(words)
+    if sources[0].is_dir():
+        from ascsim.operators.aclnn import run_with_project
+
+        finish(options, lambda: run_with_project(sources, arguments, build.flags, options.settings))
     finish(options, lambda: run_program(sources, arguments, build.flags, options.settings))
 
 

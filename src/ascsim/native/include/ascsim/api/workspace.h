@@ -11,8 +11,14 @@ namespace AscendC {
 constexpr uint64_t RESERVED_WORKSPACE = ascsim::kSystemWorkspaceBytes;
 
 using ::GetSysWorkSpacePtr;
-inline void SetSysWorkspace(uint8_t* workspace) { ascsim::SetSystemWorkspace(workspace); }
-inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
+inline void SetSysWorkspaceForce(uint8_t* workspace) { ascsim::SetSystemWorkspace(workspace); }
+// In an operator project the launcher has set it, and `workspace` is already the user's part.
+inline void SetSysWorkspace(uint8_t* workspace) {
+#ifndef ASCSIM_OPERATOR_KERNEL
+    SetSysWorkspaceForce(workspace);
+#endif
+    (void)workspace;
+}
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return ascsim::UserWorkspace(workspace); }
 
 inline void* GetSsbufBaseAddr(ascsim::Site site = {}) {

@@ -26,21 +26,31 @@ struct TilingData {
 
 namespace optiling {}
 
-#define BEGIN_TILING_DATA_DEF(name) struct name : ::ascsim::TilingData<name> {
-#define END_TILING_DATA_DEF }
+// An operator project's build records each struct, to generate the kernel's copy of it.
+#ifndef ASCSIM_NOTE_FIELD
+#define ASCSIM_NOTE_OWNER(name)
+#define ASCSIM_NOTE_FIELD(type, name, count)
+#define ASCSIM_NOTE_STRUCT(op_type, name)
+#endif
+
+#define BEGIN_TILING_DATA_DEF(name)            \
+    struct name : ::ascsim::TilingData<name> { \
+        ASCSIM_NOTE_OWNER(name)
+// clang-format off
+#define END_TILING_DATA_DEF };
+// clang-format on
 
 #define TILING_DATA_FIELD_DEF(type, name)                 \
     void set_##name(type value_) { this->name = value_; } \
     type get_##name() const { return this->name; }        \
-    type name = {};
+    ASCSIM_NOTE_FIELD(type, name, 0) type name = {};
 
 #define TILING_DATA_FIELD_DEF_ARR(type, size, name)                                               \
     void set_##name(const type* values_) { __builtin_memmove(this->name, values_, sizeof name); } \
     type* get_##name() { return this->name; }                                                     \
     const type* get_##name() const { return this->name; }                                         \
-    type name[size] = {};
+    ASCSIM_NOTE_FIELD(type, name, size) type name[size] = {};
 
-#define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name = {};
+#define TILING_DATA_FIELD_DEF_STRUCT(type, name) ASCSIM_NOTE_FIELD(type, name, 0) type name = {};
 
-// Only an operator project's build needs to know which struct belongs to which operator.
-#define REGISTER_TILING_DATA_CLASS(op_type, name) using op_type##name##Helper = name;
+#define REGISTER_TILING_DATA_CLASS(op_type, name) ASCSIM_NOTE_STRUCT(op_type, name)

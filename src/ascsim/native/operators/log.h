@@ -1,0 +1,65 @@
+// The logging and checking macros of the vendor's operator repositories.
+#pragma once
+
+namespace ascsim::operators {
+
+inline void Log(Site site, const char* level, const std::string& text) {
+    Log(site, level, "%s", text.c_str());
+}
+inline void Log(Site, const char*) {}
+
+}  // namespace ascsim::operators
+
+// The first argument names the operator, which the report does already.
+#define ASCSIM_LOG(level, who, ...) ::ascsim::operators::Log({}, level, ##__VA_ARGS__)
+#define OP_LOGD(...) ASCSIM_LOG("DEBUG", __VA_ARGS__)
+#define OP_LOGI(...) ASCSIM_LOG("INFO", __VA_ARGS__)
+#define OP_LOGW(...) ASCSIM_LOG("WARNING", __VA_ARGS__)
+#define OP_LOGE(...) ASCSIM_LOG("ERROR", __VA_ARGS__)
+#define OP_LOGE_WITHOUT_REPORT OP_LOGE
+#define OPS_LOG_D OP_LOGD
+#define OPS_LOG_I OP_LOGI
+#define OPS_LOG_W OP_LOGW
+#define OPS_LOG_E OP_LOGE
+#define OPS_LOG_E_WITHOUT_REPORT OP_LOGE
+#define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
+#define OPS_REPORT_CUBE_INNER_ERR OP_LOGE
+#define VECTOR_INNER_ERR_REPORT_TILIING OP_LOGE
+#define CUBE_INNER_ERR_REPORT OP_LOGE
+
+#define OP_CHECK_IF(failed, log, action) \
+    do {                                 \
+        if (failed) {                    \
+            log;                         \
+            action;                      \
+        }                                \
+    } while (0)
+#define OP_CHECK OP_CHECK_IF
+#define OP_TILING_CHECK OP_CHECK_IF
+#define OPS_CHECK OP_CHECK_IF
+#define OPS_ERR_IF OP_CHECK_IF
+#define OP_LOGE_IF(failed, result, ...) OP_CHECK_IF(failed, OP_LOGE(__VA_ARGS__), return result)
+#define OPS_LOG_E_IF(failed, who, action, ...) \
+    OP_CHECK_IF(failed, OP_LOGE(who, __VA_ARGS__), action)
+#define OPS_LOG_E_IF_NULL(who, pointer, action) \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(who, "%s is null", #pointer), action)
+#define OP_CHECK_NULL_WITH_CONTEXT(who, pointer) \
+    OPS_LOG_E_IF_NULL(who, pointer, return ::ge::GRAPH_FAILED)
+#define OPS_CHECK_NULL_WITH_CONTEXT OP_CHECK_NULL_WITH_CONTEXT
+
+namespace Ops::Base {
+
+inline std::string ToString(ge::DataType type) {
+    return ge::TypeUtils::DataTypeToSerialString(type);
+}
+inline std::string ToString(ge::Format format) {
+    return ge::TypeUtils::FormatToSerialString(format);
+}
+inline std::string ToString(const gert::Shape& shape) {
+    std::string text;
+    for (size_t i = 0; i < shape.GetDimNum(); ++i)
+        text += (i ? ", " : "") + std::to_string(shape[i]);
+    return "[" + text + "]";
+}
+
+}  // namespace Ops::Base

@@ -1,0 +1,104 @@
+// The helpers that the vendor's operator repositories share.
+#pragma once
+
+#include "ascsim/operators/log.h"
+
+namespace Ops::Base {
+
+template <typename T>
+constexpr T FloorDiv(T x, T y) {
+    return y == 0 ? x : x / y;
+}
+template <typename T>
+constexpr T CeilDiv(T x, T y) {
+    return y == 0 ? x : x / y + (x % y != 0 && (x < 0) == (y < 0));
+}
+template <typename T>
+constexpr T FloorAlign(T x, T unit) {
+    return unit == 0 ? 0 : x / unit * unit;
+}
+template <typename T>
+constexpr T CeilAlign(T x, T unit) {
+    return CeilDiv(x, unit) * unit;
+}
+
+inline uint32_t GetAivCoreNum(const void*) { return ascsim::ThisChip().vectorCores; }
+inline uint32_t GetAicCoreNum(const void*) { return ascsim::ThisChip().cubeCores; }
+inline uint32_t GetUbBlockSize(const void*) { return 32; }
+inline uint32_t GetVRegSize(const void*) { return 256; }
+inline bool IsRegbaseSocVersion(const void*) { return ascsim::Is3510(); }
+inline uint32_t GetUbSize(const void*) {
+    uint64_t size = 0;
+    platform_ascendc::PlatformAscendC(nullptr).GetCoreMemSize(platform_ascendc::CoreMemType::UB,
+                                                              size);
+    return size;
+}
+
+inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
+    static const gert::Shape one{1};
+    return shape.IsScalar() ? one : shape;
+}
+inline bool IsUnknownRank(const gert::Shape& shape) {
+    return shape == gert::Shape{ge::UNKNOWN_DIM_NUM};
+}
+inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
+inline bool IsUnknownShape(const gert::Shape& shape) {
+    return std::count(&shape[0], &shape[0] + shape.GetDimNum(), ge::UNKNOWN_DIM) > 0;
+}
+
+inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second,
+                           gert::Shape* result) {
+    if (first->GetDimNum() < second->GetDimNum()) std::swap(first, second);
+    gert::Shape shape = *first;
+    for (size_t i = 0, at = first->GetDimNum() - second->GetDimNum(); i < second->GetDimNum();
+         ++i, ++at) {
+        const int64_t dim = second->GetDim(i);
+        if (shape[at] == 1) shape[at] = dim;
+        if (dim != 1 && dim != shape[at]) return false;
+    }
+    *result = shape;
+    return true;
+}
+
+inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {
+    for (size_t i = 0; i < context->GetOutputsNum(); ++i)
+        *context->GetOutputShape(i) = *context->GetInputShape(0);
+    return ge::GRAPH_SUCCESS;
+}
+
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
+    const gert::Shape *first = context->GetInputShape(0), *second = context->GetInputShape(1);
+    OP_LOGE_IF(!BroadcastShape(first, second, context->GetOutputShape(0)), ge::GRAPH_FAILED,
+               context, "%s and %s do not broadcast", ToString(*first).c_str(),
+               ToString(*second).c_str());
+    return ge::GRAPH_SUCCESS;
+}
+
+template <typename T>
+ge::graphStatus ReduceDims(const gert::Shape& input, const T* axes, int32_t count, bool keep,
+                           gert::Shape* output) {
+    const auto rank = static_cast<int64_t>(input.GetDimNum());
+    std::set<int64_t> reduced;
+    for (int32_t i = 0; i < count; ++i) {
+        if (axes[i] < -rank || axes[i] >= rank) return ge::GRAPH_FAILED;
+        reduced.insert((axes[i] + rank) % rank);
+    }
+    gert::Shape shape;
+    for (int64_t axis = 0; axis < rank; ++axis) {
+        if (keep || !reduced.count(axis)) shape.AppendDim(reduced.count(axis) ? 1 : input[axis]);
+    }
+    *output = shape;
+    return ge::GRAPH_SUCCESS;
+}
+template <typename T>
+ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* input, const T* axes, int32_t count,
+                                       gert::Shape* output) {
+    return ReduceDims(*input, axes, count, true, output);
+}
+template <typename T>
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* input, const T* axes, int32_t count,
+                                          gert::Shape* output) {
+    return ReduceDims(*input, axes, count, false, output);
+}
+
+}  // namespace Ops::Base
