@@ -13,6 +13,7 @@ from ascsim.toolchain.rewrite.arrays import place_arrays
 from ascsim.toolchain.rewrite.functions import guard_functions
 from ascsim.toolchain.rewrite.kernels import Kernel, find_kernels, wrap_kernel
 from ascsim.toolchain.rewrite.launches import rewrite_launches
+from ascsim.toolchain.rewrite.loops import pass_loop_indices
 from ascsim.toolchain.rewrite.simt import prepare_threads
 from ascsim.toolchain.rewrite.source import Source
 
@@ -39,5 +40,6 @@ def rewrite(
     if options.arch is DAV_3510:
         prepare_threads(source, kernels, options.only_simt)
     guard_functions(source)
+    pass_loop_indices(source)
     place_arrays(source)
     return _MARK.sub("", source.edited()), kernels

@@ -1,0 +1,45 @@
+"""What the C API's tables share: the text of a function, and the names of types and roundings."""
+
+from collections.abc import Iterable
+
+# The suffix of a conversion's name, and its RoundMode.
+ROUNDINGS = {
+    "": "NONE",
+    "_rn": "RINT",
+    "_rna": "ROUND",
+    "_rd": "FLOOR",
+    "_ru": "CEIL",
+    "_rz": "TRUNC",
+    "_ro": "ODD",
+    "_rh": "HYBRID",
+}
+FIVE = ("_rn", "_rna", "_rd", "_ru", "_rz")
+COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+
+_TYPES = {
+    "half": "half",
+    "float": "float",
+    "int4": "int4b_t",
+    "hif8": "hifloat8_t",
+    "e4m3": "fp8_e4m3fn_t",
+    "e5m2": "fp8_e5m2_t",
+    "e1m2x2": "fp4x2_e1m2_t",
+    "e2m1x2": "fp4x2_e2m1_t",
+}
+
+
+def type_named(word: str) -> str:
+    """The type that `word` stands for in the name of a conversion."""
+    return _TYPES.get(word, f"{word}_t")
+
+
+def function(name: str, parameters: str, body: str, types: str = "T") -> str:
+    """`types` has a letter for each template parameter."""
+    head = f"template <{', '.join(f'typename {each}' for each in types)}>" if types else "inline"
+    listed = ", ".join(filter(None, (parameters, "ascsim::Site site = {}")))
+    return f"{head} void asc_{name}({listed}) {{ const ascsim::Call call(site); {body}; }}\n"
+
+
+def header(arch: int, includes: Iterable[str], functions: Iterable[str]) -> str:
+    lines = (f'#include "ascsim/{name}.h"\n' for name in includes)
+    return f"#if __NPU_ARCH__ == {arch}\n{''.join(lines)}{''.join(functions)}#endif\n"
