@@ -16,6 +16,7 @@ UMBRELLAS = {
         "ascsim/tiling",
         "tiling/platform/platform_ascendc.h",
         "register/tilingdata_base.h",
+        "securec.h",
     ),
 }
 

@@ -5,6 +5,7 @@
 import math
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -122,6 +123,10 @@ case(
     "SoftMax(y, c, tiling)",
     SHARES,
 )
+case(
+    "SoftMax(y, c, SoftMaxFlashV2TilingFuncImpl(8, 32, 4, 4, 256))",
+    np.exp(C2D) / np.exp(C2D).sum(1, keepdims=True),
+)
 NZ = np.exp(C.reshape(2, 8, 16))
 case(
     "SoftMax<float, false, false, true>(y, p, q, c, tiling, {8, 32, 8, 32})",
@@ -164,7 +169,7 @@ case(
     standard(X) * GAMMA + BETA,
 )
 case(
-    "DeepNorm(y, p, q, c, a, b, a, 2, 0.01f, {kNorm})",
+    "DeepNorm(y, p, q, c, a, b, a, 2, 0.01f, kDeep)",
     standard(2 * X + A2D[:, :LENGTH]) * GAMMA + BETA,
 )
 case(
@@ -189,7 +194,7 @@ NUDGES = 1e-5 * np.eye(LENGTH)[:, None]
 LOSSES = [(standard(X + step, 2) * GAMMA * DY).sum(2) for step in (NUDGES, -NUDGES)]
 case(
     "auto u = ub.Alloc<float>(n); LayerNorm(y, p, q, c, a, a, 0.01f, kNorm);"
-    "LayerNormGrad(y, u, b, c, q, p, a, 0.01f, {kNorm}), LayerNormGradBeta(p, q, u, b, {kNorm})",
+    "LayerNormGrad(y, u, b, c, q, p, a, 0.01f, kGrad), LayerNormGradBeta(p, q, u, b, kGradBeta)",
     (LOSSES[0] - LOSSES[1]).T / 2e-5,
     (DY * standard(X)).sum(0),
     DY.sum(0),
@@ -269,6 +274,49 @@ case(
     (BYTES + A[:8, None]) * B[:8, None],
     chips=(A5,),
 )
+case(
+    "AntiQuantize<kPerGroup>(As<half>(y), As<int8_t>(c), half(3.3), half(0.7), {4, 64, 32})",
+    ((BYTES + np.float32(np.float16(0.7))) * np.float16(3.3)).astype("f2"),
+    chips=(A5,),
+    dtype="f2",
+)
+case(
+    "AscendQuant<float, false, kFirst64>(As<int8_t>(y), c, tmp, 4, 1)",
+    np.rint(HALVES[2] * 4 + 1) * (np.arange(N) < 64),
+    chips=(A2,),
+    dtype="i1",
+)
+case(
+    "AscendQuant(As<fp8_e5m2_t>(y), c, b, 0.5f, 32, n)",
+    (C2D * B[:32] + 0.5).astype(ml_dtypes.float8_e5m2).view("u1"),
+    chips=(A5,),
+    dtype="u1",
+)
+case(
+    "AscendQuant<int8_t, float, float, false, kCeiling, kToken>(As<int8_t>(y), c, b, a, {8, 32, 224})",
+    np.ceil(C2D * B[:8, None] + A[:8, None]) * (np.arange(8) < 7)[:, None],
+    chips=(A5,),
+    dtype="i1",
+)
+case("a.SetSize(32), c.SetSize(n), AscendDequant(y, As<int32_t>(c), a)", C2D.view("i4") * A[:32])
+case(
+    "AscendDequant<float, float, float, kNoOffset, kGroup>(y, c, b, a, {4, 64, n, 32})",
+    C2D * B[:8, None],
+    chips=(A5,),
+)
+case(
+    "AscendAntiQuant<float, int8_t, float, kTurned, kGroup>(y, As<int8_t>(c), b, a, tmp, {4, 64, n, 32})",
+    (BYTES + A[:8, None]) * B[:8, None],
+    chips=(A5,),
+)
+NIBBLES = np.stack([BYTES & 15, BYTES >> 4 & 15], 2).view(ml_dtypes.float4_e2m1fn)
+case(
+    "Duplicate(As<uint16_t>(a), uint16_t(0x8180), 16); auto u = As<fp4x2_e2m1_t>(c); u.SetSize(512);"
+    "AscendAntiQuant<fp4x2_e2m1_t, half, true>(As<half>(y), u, As<fp8_e8m0_t>(a), 64)",
+    NIBBLES.astype("f4").reshape(16, 32) * np.tile([2, 4], 8)[:, None],
+    chips=(A5,),
+    dtype="f2",
+)
 
 case(
     "Pad(y, c, {1, 2, 9}, {8, 29, 29})",
@@ -276,13 +324,13 @@ case(
 )
 case("UnPad(y, c, {0, 5}, tmp, {8, 32})", X.ravel())
 case(
-    "Transpose(y, c, TransposeType::TRANSPOSE_ND2ND_ONLY, {{1, 1, 16, 16}})",
+    "Transpose(y, c, TransposeType::TRANSPOSE_ND2ND_ONLY, {1, 1, 16, 16})",
     C.reshape(16, 16).T.ravel(),
 )
 for axes in ("021", "102", "210"):
     turned = C.reshape(2, 8, 16).transpose([*map(int, axes)]).ravel()
     case(
-        f"Transpose(y, c, TransposeType::TRANSPOSE_ND2ND_{axes}, {{{{1, 2, 8, 16}}}})",
+        f"Transpose(y, c, TransposeType::TRANSPOSE_ND2ND_{axes}, {{1, 2, 8, 16}})",
         turned,
         chips=(A5,),
     )
@@ -310,7 +358,9 @@ FAULTS = {
     "ub.Alloc<uint8_t>(196352 - 7168); Tanh(y, a, n)": ["capacity/library", "capacity/reserve"],
     "Tanh(a, a, n)": ["parameter/library-overlap"],
     "Tanh(y, a, As<uint8_t>(a), n)": ["parameter/library-overlap"],
-    "Gelu(a, a, n)": [],
+    "Silu(a, a, n)": ["parameter/library-overlap"],
+    "Gelu(a, a, n), Log(b, b, n)": [],
+    "SoftMax(y, c, tiling)": ["parameter/operands"],
     "Tanh(y, a, As<uint8_t>(b), n), Adds(p, b, 1.0f, n)": ["uninitialized/output"],
     "Sum(y, c, {8, 30, 27})": ["parameter/operands"],
     "Hypot(y, a, b)": ["unsupported/architecture"],
@@ -351,7 +401,18 @@ def test_faults(code):
 HOST = """#include "kernel_operator.h"
 #include "tiling/tiling_api.h"
 using namespace AscendC;
-__global__ __vector__ void kernel(SoftMaxTiling tiling, uint32_t bytes) {
+namespace optiling {
+BEGIN_TILING_DATA_DEF(Data)
+TILING_DATA_FIELD_DEF(uint32_t, bytes);
+TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, softmax);
+END_TILING_DATA_DEF;
+}
+struct Saved {
+    uint32_t bytes;
+    SoftMaxTiling tiling;
+};
+__global__ __vector__ void kernel(Saved saved) {
+    const auto [bytes, tiling] = saved;
     LocalMemAllocator<Hardware::UB> ub;
     auto x = ub.Alloc<float>(tiling.srcSize);
     Duplicate(x, 1.0f, tiling.srcSize);
@@ -361,11 +422,20 @@ __global__ __vector__ void kernel(SoftMaxTiling tiling, uint32_t bytes) {
 }
 int main() {
     const TensorShape shape({2, 3, 16});
-    SoftMaxTiling tiling;
-    const uint32_t bytes = GetSoftMaxMinTmpSize(shape, 4, false);
-    SoftMaxTilingFunc(shape, 4, bytes, tiling);
-    kernel<<<1, nullptr, nullptr>>>(tiling, bytes);
-    return tiling.srcM != 6 || GetSoftMaxMaxTmpSize(shape, 4, false) < bytes;
+    optiling::Data data;
+    data.set_bytes(GetSoftMaxMinTmpSize(shape, 4, false));
+    SoftMaxTilingFunc(shape, 4, data.get_bytes(), data.softmax);
+    Saved saved;
+    data.SaveToBuffer(&saved, sizeof saved);
+    kernel<<<1, nullptr, nullptr>>>(saved);
+
+    optiling::PadTiling pad;
+    PadTiling copies[2];
+    PadTilingFunc(TensorShape({4, 16}), TensorShape({4, 14}), 256, 2, pad);
+    pad.SaveToBuffer(copies, pad.GetDataSize());
+    memcpy_s(copies + 1, sizeof(PadTiling), copies, sizeof(PadTiling));
+    return data.softmax.get_srcM() != 6 || copies[1].srcOriWidth != 14 ||
+           GetSoftMaxMaxTmpSize(shape, 4, false) < saved.bytes;
 }
 """
 

@@ -1,6 +1,6 @@
 """The high-level library, Matmul and Broadcast aside. Its tables are in `isa.library`."""
 
-from ascsim.isa.library import routines, sizes
+from ascsim.isa.library import quantisation, routines, sizes, tilings
 from ascsim.isa.library.functions import FUNCTIONS
 from ascsim.isa.library.rows import header, instruction
 from ascsim.isa.table import Family, Flow, aliases
@@ -30,8 +30,11 @@ FAMILY = Family(
         ),
         instruction("SinCos", 16, "", flow=Flow.EACH),
         *routines.INSTRUCTIONS,
+        *quantisation.INSTRUCTIONS,
     ),
     headers={
+        "ascsim/library/tilings.h": tilings.for_kernels(),
+        "ascsim/tiling/library_structs.h": tilings.for_hosts(),
         "ascsim/library/configs.h": header(
             "ascsim/library/parameters.h", *(row.config for row in FUNCTIONS)
         ),
@@ -39,6 +42,7 @@ FAMILY = Family(
             "ascsim/library/each.h",
             *(api for row in FUNCTIONS for api in row.apis()),
             *routines.APIS,
+            *quantisation.APIS,
         ),
         "ascsim/tiling/tmp_sizes.h": header("ascsim/tiling/library.h", *sizes.functions()),
         **aliases("kernel_operator.h", *(f"{path}.h" for path in _PATHS)),

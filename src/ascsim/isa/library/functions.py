@@ -23,7 +23,7 @@ class Function:
     on_3510: str = FLOATS
     template: str = REUSE
     config: str = ""  # the definition of its Config, if that is a template parameter
-    in_place: bool = False  # the manual lets the destination be a source
+    in_place: bool = False  # the destination may be a source: the manual says so, or it is one step
 
     def apis(self) -> Iterator[Api]:
         for signature in self.signatures:
@@ -46,9 +46,8 @@ class Function:
 def _libm(
     name: str, steps: int, live: int = 1, algorithms: str = "", default: str = ""
 ) -> Function:
-    return _choosing(
-        Function(name, f"__builtin_{name.lower()}f(a)", steps, live), algorithms, default
-    )
+    row = Function(name, f"__builtin_{name.lower()}f(a)", steps, live, in_place=not live)
+    return _choosing(row, algorithms, default)
 
 
 def _choosing(row: Function, algorithms: str, default: str = "", more: str = "") -> Function:

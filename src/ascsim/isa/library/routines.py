@@ -4,7 +4,6 @@ from ascsim.isa.library.rows import FLOATS, REALS, REUSE, WIDE_FLOATS, Api, inst
 
 _B16 = "int16_t uint16_t half"
 _MOVED = f"{_B16} int32_t uint32_t float"
-_FP8 = "fp8_e4m3fn_t fp8_e5m2_t hifloat8_t"
 _INDICES = f"{FLOATS} int16_t int32_t"
 _FOLDS = {
     "Sum": ("float", "float int32_t uint32_t int64_t uint64_t"),
@@ -37,12 +36,6 @@ INSTRUCTIONS = (
     instruction("CumSum", 6),
     instruction("TopK", 80, FLOATS, REALS),
     instruction("Sort", 80, "", REALS),
-    instruction("AscendQuant", 4, FLOATS, WIDE_FLOATS),
-    instruction("AscendDequant", 2, "int32_t", "int32_t"),
-    instruction("AscendAntiQuant", 3, "int8_t int4b_t", f"int8_t {_FP8}"),
-    instruction("Quantize", 4, "", WIDE_FLOATS),
-    instruction("Dequantize", 2, "", "int32_t float"),
-    instruction("AntiQuantize", 3, "", f"int8_t {_FP8} fp4x2_e2m1_t fp4x2_e1m2_t"),
     instruction("Pad", 6, _MOVED, _MOVED),
     instruction("Transpose", 4, _MOVED, f"{_MOVED} int8_t uint8_t bfloat16_t"),
     instruction("TransData", 6, f"{_B16} bfloat16_t", f"{_B16} bfloat16_t"),
@@ -55,12 +48,12 @@ INSTRUCTIONS = (
 _BASIC, _NZ = "bool isBasicBlock = false", "bool isDataFormatNZ = false"
 _CONFIG = "const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG"
 _SHAPE = "const SoftMaxShapeInfo& shape = {}"
-_TILED = f"tmp?, const SoftMaxTiling&, {_SHAPE}"
+_TILED = f"tmp?, const SoftMaxTiling& t, {_SHAPE}"
 _UPDATE = f"bool isUpdate = false, bool isReuseSource = false, {_BASIC}, {_NZ}, {_CONFIG}"
 _PLAIN = f"{REUSE}, {_BASIC}, {_NZ}, {_CONFIG}, typename U"
 _STATE = "U:sum, U:max, T:src, T:expMax, U:inSum, U:inMax"
 _V2 = (
-    "lib::Softmax({dst, sum, max, src, tmp, shape, isDataFormatNZ, config.mode}, "
+    "lib::Softmax({dst, sum, max, src, tmp, {shape, t}, isDataFormatNZ, config.mode}, "
     "lib::Output::kExponential, {isUpdate, expMax, inSum, inMax"
 )
 
@@ -69,31 +62,31 @@ _SOFTMAX = (
         "SoftMax",
         _PLAIN,
         f"T:dst, U:sum, U:max, T:src, {_TILED}",
-        "lib::Softmax({dst, sum, max, src, tmp, shape, isDataFormatNZ}, lib::Output::kShare)",
+        "lib::Softmax({dst, sum, max, src, tmp, {shape, t}, isDataFormatNZ}, lib::Output::kShare)",
     ),
     Api(
         "SoftMax",
         f"{REUSE}, {_BASIC}, {_CONFIG}",
         f"T:dst, T:src, {_TILED}",
-        "lib::Softmax({dst, {}, {}, src, tmp, shape}, lib::Output::kShare)",
+        "lib::Softmax({dst, {}, {}, src, tmp, {shape, t}}, lib::Output::kShare)",
     ),
     Api(
         "LogSoftMax",
         f"{REUSE}, {_NZ}",
-        f"T:dst, T:sum, T:max, T:src, tmp, const LogSoftMaxTiling&, {_SHAPE}",
-        "lib::Softmax({dst, sum, max, src, tmp, shape, isDataFormatNZ}, lib::Output::kLog10)",
+        f"T:dst, T:sum, T:max, T:src, tmp, const LogSoftMaxTiling& t, {_SHAPE}",
+        "lib::Softmax({dst, sum, max, src, tmp, {shape, t}, isDataFormatNZ}, lib::Output::kLog10)",
     ),
     Api(
         "SimpleSoftMax",
         _PLAIN,
         f"T:dst, U:sum, U:max, T:src, {_TILED}",
-        "lib::SimpleSoftmax({dst, sum, max, src, tmp, shape, isDataFormatNZ})",
+        "lib::SimpleSoftmax({dst, sum, max, src, tmp, {shape, t}, isDataFormatNZ})",
     ),
     Api(
         "SoftmaxFlash",
         f"{REUSE}, {_BASIC}, typename U",
-        f"T:dst, {_STATE}, tmp?, const SoftMaxTiling&, bool isUpdate = false, {_SHAPE}",
-        "lib::Softmax({dst, sum, max, src, tmp, shape}, lib::Output::kShare, "
+        f"T:dst, {_STATE}, tmp?, const SoftMaxTiling& t, bool isUpdate = false, {_SHAPE}",
+        "lib::Softmax({dst, sum, max, src, tmp, {shape, t}}, lib::Output::kShare, "
         "{isUpdate, expMax, inSum, inMax})",
     ),
     Api(
@@ -113,20 +106,20 @@ _SOFTMAX = (
         f"typename T, typename U, {_UPDATE}",
         "T:dst, U:mean, U:sum, U:max, T:src, T:expMax, U:inMean, U:inSum, U:inMax, tmp?, "
         "const SoftMaxTiling&, const SoftMaxParams& p",
-        "lib::SoftmaxShifted({dst, sum, max, src, tmp, {p.srcM, p.srcK, p.oriSrcM, p.oriSrcK}}, "
+        "lib::SoftmaxShifted({dst, sum, max, src, tmp, {{p.srcM, p.srcK, p.oriSrcM, p.oriSrcK}}}, "
         "{isUpdate, expMax, inSum, inMax}, mean, inMean, p)",
     ),
     Api(
         "SoftmaxGrad",
         f"{REUSE}, {_NZ}",
-        f"T:dst, T:grad, T:src, tmp?, const SoftMaxTiling&, bool isFront = false, {_SHAPE}",
-        "lib::SoftmaxGrad({dst, {}, {}, src, tmp, shape, isDataFormatNZ}, grad, isFront)",
+        f"T:dst, T:grad, T:src, tmp?, const SoftMaxTiling& t, bool isFront = false, {_SHAPE}",
+        "lib::SoftmaxGrad({dst, {}, {}, src, tmp, {shape, t}, isDataFormatNZ}, grad, isFront)",
     ),
     Api(
         "SoftmaxGradFront",
         f"typename T, {_BASIC}, {_NZ}",
         f"T:dst, T:grad, T:src, {_TILED}",
-        "lib::SoftmaxGrad({dst, {}, {}, src, tmp, shape, isDataFormatNZ}, grad, true)",
+        "lib::SoftmaxGrad({dst, {}, {}, src, tmp, {shape, t}, isDataFormatNZ}, grad, true)",
     ),
     Api(
         "AdjustSoftMaxRes",
@@ -295,72 +288,6 @@ _REDUCTIONS = (
     ),
 )
 
-_QUANT_FORMS = (
-    ("float scale, float offset, int64_t count = -1", "0, count"),
-    ("T:scale, ascsim::Exactly<T> offset", "scale.GetSize(), -1"),
-    ("T:scale, T:offset", "scale.GetSize(), -1"),
-    ("T:scale, ascsim::Exactly<T> offset, int64_t scaleCount, int64_t count", "scaleCount, count"),
-    ("T:scale, T:offset, int64_t scaleCount, int64_t, int64_t count", "scaleCount, count"),
-)
-_DEQUANT = "typename T, typename S, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW"
-_UNIFIED = "Config& config, typename D, typename T, typename S, typename O"
-_FACTORS = "const S& scale, const O& offset"
-
-_QUANTISATION = (
-    *(
-        Api(
-            "AscendQuant",
-            f"{REUSE}, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG",
-            f"int8_t:dst, T:src, tmp?, {parameters}",
-            f"lib::AscendQuant({{dst, src, scale, offset, tmp}}, {counts})",
-        )
-        for parameters, counts in _QUANT_FORMS
-    ),
-    *(
-        Api(
-            "AscendDequant",
-            _DEQUANT,
-            f"T:dst, int32_t:src, {scale}, tmp?, DequantParams p",
-            "lib::AscendDequant({dst, src, scale, {}, tmp}, p, mode)",
-        )
-        for scale in ("S:scale", "S scale")
-    ),
-    Api(
-        "AscendDequant",
-        _DEQUANT,
-        "T:dst, int32_t:src, S:scale, tmp?, uint32_t count",
-        "lib::AscendDequant({dst, src, scale, {}, tmp}, {1, src.GetSize(), count}, mode)",
-    ),
-    *(
-        Api(
-            "AscendAntiQuant",
-            "typename T, typename D, bool isTranspose",
-            f"D:dst, T:src, {parameters}, uint32_t k, const AntiQuantShapeInfo& shape = {{}}",
-            f"lib::AscendAntiQuant({{dst, src, scale, {offset}, tmp}}, k, isTranspose, shape)",
-        )
-        for parameters, offset in (
-            ("D:offset, D:scale, tmp?", "offset"),
-            ("ascsim::Exactly<D> offset, ascsim::Exactly<D> scale, tmp?", "offset"),
-            ("D:scale, tmp", "{}"),
-            ("ascsim::Exactly<D> scale, tmp", "{}"),
-        )
-    ),
-    *(
-        Api(
-            name,
-            f"const {name}{_UNIFIED}",
-            f"D:dst, T:src, {parameters}, const {name}Params& p",
-            f"lib::Rescale(op::{name}, {{dst, src, scale, lib::Unless(!config.hasOffset, offset), "
-            f"tmp}}, p, config.policy, config.kDim, {how})",
-        )
-        for name, parameters, how in (
-            ("Quantize", f"tmp?, {_FACTORS}", "false, config.roundMode"),
-            ("Dequantize", f"{_FACTORS}, tmp?", "false"),
-            ("AntiQuantize", f"{_FACTORS}, tmp?", "true"),
-        )
-    ),
-)
-
 _PHILOX = "T:dst, const PhiloxKey& key, const PhiloxCounter& counter"
 _SELECTED = "U:mask, tmp, const SelectWithBytesMaskShapeInfo& p"
 
@@ -424,4 +351,4 @@ _MOVES = (
     ),
 )
 
-APIS = (*_SOFTMAX, *_NORMALISATION, *_REDUCTIONS, *_QUANTISATION, *_MOVES)
+APIS = (*_SOFTMAX, *_NORMALISATION, *_REDUCTIONS, *_MOVES)

@@ -70,7 +70,7 @@ class Api:
         signatures = [(self.signature.replace("tmp?", "tmp"), body)]
         if "tmp?" in self.signature:
             stack = re.sub(r"\btmp\b", "ascsim::library::Tensor()", body)
-            signatures.append((self.signature.replace(" tmp?,", ""), stack))
+            signatures.append((self.signature.replace(", tmp?", ""), stack))
         for name in self.names.split():
             for signature, text in signatures:
                 parameters = ", ".join(map(_parameter, signature.split(", ")))

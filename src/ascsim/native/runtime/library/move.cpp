@@ -49,8 +49,7 @@ void UnPad(In dst, In src, In tmp, AscendC::UnPadParams p, const UnPadTiling& sh
 
 // `type` is the number of the manual's scene.
 void Transpose(In dst, In src, In tmp, int type, const ConfusionTransposeTiling& tiling) {
-    const int64_t B = tiling.shape[0], N = tiling.shape[1], S = tiling.shape[2],
-                  D = tiling.shape[3];
+    const int64_t B = tiling.dim0, N = tiling.dim1, S = tiling.dim2, D = tiling.dim3;
     const bool plain = type >= 13 && type <= 15, whole = S % kFractal == 0 && D % kFractal == 0;
     if (!plain && (type < 1 || type > 7)) Unsupported("this TransposeType with a tiling");
     if (type < 7 && !whole) Unsupported("Transpose from NZ where S or H/N is no multiple of 16");

@@ -13,13 +13,25 @@ struct Affine {
     Rounding rounding = Rounding::kNearestEven;
 };
 
+bool IsFloat4(In tensor) {
+    return tensor.dtype == DType::kFp4x2_e2m1_t || tensor.dtype == DType::kFp4x2_e1m2_t;
+}
+
+// The 8-bit floats each have one rounding, whatever was asked for.
+Rounding RoundingTo(In dst, Rounding asked) {
+    if (dst.dtype == DType::kHifloat8_t) return Rounding::kNearestAway;
+    return dst.bits == 8 && dst.dtype != DType::kInt8_t ? Rounding::kNearestEven : asked;
+}
+
 void Apply(const Opcode& op, const Scaling& on, const Affine& how, int64_t scratch = 0) {
     if (!how.rows.count || !how.rows.length) return;
     if (!Require(how.height > 0 && how.width > 0, "the group of a scale is empty")) return;
     const int64_t across = CeilDivide(how.rows.length, how.width);
     Rows factors = {CeilDivide(how.rows.count, how.height), across, across};
     Routine call(op, on.src);
-    const Matrix &x = call.Read(on.src, how.rows), &offset = call.Read(on.offset, factors);
+    const Matrix& x = call.Read(on.src, how.rows);
+    const Matrix& offset =
+        call.Read(Unless(IsFloat4(on.src) || IsFloat4(on.dst), on.offset), factors);
     Tensor scales = on.scale;
     if (scales.bits == 64) {  // a float in the low half of each
         scales.dtype = DType::kFloat, scales.bits = 32;
@@ -27,7 +39,7 @@ void Apply(const Opcode& op, const Scaling& on, const Affine& how, int64_t scrat
     }
     const Matrix& scale = call.Read(scales, factors);
     Matrix& y = call.Write(on.dst, {how.rows.count, how.rows.length, how.dstPitch});
-    y.rounding = how.rounding;
+    y.rounding = RoundingTo(on.dst, how.rounding);
     if (!call.Start(on.tmp, scratch)) return;
     const auto step = [&](Value value) {
         const float single = value.x;
@@ -48,7 +60,11 @@ void AscendQuant(const Scaling& on, int64_t channels, int64_t count) {
     if (count < 0) count = on.src.size;
     const int64_t n = on.scale.Given() ? channels : count;
     if (!count || !Require(n > 0 && count % n == 0, "scaleCount does not divide calCount")) return;
-    Apply(op::LibraryAscendQuant, on, {{count / n, n, n}, n, count / n, 1, false, true}, count);
+    const bool toBytes = on.dst.dtype == DType::kInt8_t;
+    if (!Require(toBytes || Is3510(), "dav-2201 quantises only to int8_t")) return;
+    Affine how = {{count / n, n, n}, n, count / n, 1};
+    how.inHalf = toBytes && on.src.dtype != DType::kBfloat16_t;
+    Apply(op::LibraryAscendQuant, on, how, count);
 }
 
 void AscendDequant(const Scaling& on, AscendC::DequantParams p, AscendC::DeQuantMode mode) {
@@ -69,9 +85,9 @@ void AscendAntiQuant(const Scaling& on, int64_t k, bool transposed,
         if (!groups && factor->shape.shapeDim == 2) groups = factor->shape.shape[transposed];
     }
     if (!groups) groups = n && on.scale.size > n ? on.scale.size / n : 1;
-    const int64_t size = CeilDivide(k, groups);
+    const int64_t size = IsFloat4(on.src) ? 32 : CeilDivide(k, groups);
     Affine how = transposed ? Affine{{n, k, k}, k, 1, size} : Affine{{k, n, n}, n, size, 1};
-    how.addsFirst = true, how.inHalf = on.dst.dtype == DType::kHalf;
+    how.addsFirst = true, how.inHalf = on.dst.dtype == DType::kHalf && !IsFloat4(on.src);
     Apply(op::LibraryAscendAntiQuant, on, how, how.inHalf ? 0 : n);
 }
 
@@ -85,11 +101,7 @@ void Rescale(const Opcode& op, const Scaling& on, AscendC::QuantizeParams p,
         if (!Require(p.groupSize % 32 == 0, "groupSize is not a multiple of 32")) return;
         how.height = kDim ? 1 : p.groupSize, how.width = kDim ? p.groupSize : 1;
     }
-    how.inHalf = addsFirst && on.scale.dtype == DType::kHalf;
-    // The 8-bit floats each have one rounding, whatever was asked for.
-    const bool fp8 = on.dst.bits == 8 && on.dst.dtype != DType::kInt8_t;
-    if (!fp8) how.rounding = rounding;
-    if (on.dst.dtype == DType::kHifloat8_t) how.rounding = Rounding::kNearestAway;
+    how.rounding = rounding;
     if (RequireAligned(on.src, how.rows)) Apply(op, on, how);
 }
 

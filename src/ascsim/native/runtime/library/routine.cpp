@@ -127,7 +127,7 @@ int64_t Prepare(int live, bool inPlace, In tmp, const int64_t* given,
         views[used++] = Span(operand, count);
         if (inPlace || &operand == &dst || operand.view.data != dst.view.data || running.isCube)
             continue;
-        if (count > 0 && live && !Is3510())
+        if (count > 0 && !Is3510())
             Report("parameter/library-overlap", {{"problem", "the destination is also a source"}});
     }
     UseScratch(tmp, live ? count * dst.bits / 8 : 0, {views, used});

@@ -4,12 +4,12 @@
 namespace ascsim::library {
 namespace {
 
-// With no shape given, the source's own ShapeInfo holds.
+// With no shape given, the source's own ShapeInfo holds, and failing that the tiling's.
 Rows RowsOf(const SoftmaxOperands& on) {
-    const auto& [m, k, originalM, originalK] = on.shape;
+    const auto& [m, k, originalM, originalK] = on.shape.given;
     if (m && k) return {m, originalK ? originalK : k, k};
     const AscendC::ShapeInfo& own = on.src.shape;
-    if (!own.shapeDim || !own.shape[own.shapeDim - 1]) return {0, k, k};
+    if (!own.shapeDim || !own.shape[own.shapeDim - 1]) return k ? Rows{0, k, k} : on.shape.tiled;
     const int64_t pitch = own.shape[own.shapeDim - 1];
     const int64_t length = own.originalShapeDim ? own.originalShape[own.originalShapeDim - 1] : 0;
     return {GetShapeSize(own) / pitch, length ? length : pitch, pitch};
@@ -34,7 +34,8 @@ public:
         return matrix;
     }
     bool Begin(bool needsScratch = true) {
-        return (rows.count || !rows.pitch) && RequireAligned(on_.src, rows) &&
+        return Require(rows.pitch, "softmaxShapeInfo, the source and the tiling give no shape") &&
+               rows.count && RequireAligned(on_.src, rows) &&
                Require(!on_.nz || rows.pitch % 16 == 0, "srcK is not a multiple of 16") &&
                Start(on_.tmp, needsScratch ? rows.pitch : 0);
     }

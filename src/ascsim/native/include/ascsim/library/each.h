@@ -18,6 +18,21 @@ struct QuantizeConfig {
     int32_t kDim = 1;
 };
 
+// The manual defines this twice: with counts, and for scales by token or by group.
+struct AscendQuantConfig {
+    constexpr AscendQuantConfig() {}
+    constexpr AscendQuantConfig(uint32_t calc, uint32_t offsets, uint32_t scales, uint32_t work)
+        : calcCount(calc), offsetCount(offsets), scaleCount(scales), workLocalSize(work) {}
+    constexpr AscendQuantConfig(bool offset, int32_t k = 1, RoundMode mode = RoundMode::CAST_RINT)
+        : hasOffset(offset), kDim(k), roundMode(mode) {}
+
+    uint32_t calcCount = 0, offsetCount = 0, scaleCount = 0, workLocalSize = 0;
+    bool hasOffset = false;
+    int32_t kDim = 1;
+    RoundMode roundMode = RoundMode::CAST_RINT;
+};
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG;
+
 }  // namespace AscendC
 
 namespace ascsim::library {
@@ -85,6 +100,18 @@ void Rescale(const Opcode& op, const Scaling& on, AscendC::QuantizeParams p,
                               : mode == Mode::CAST_ROUND ? Rounding::kNearestAway
                                                          : Rounding::kNearestEven;
     Rescale(op, on, p, policy, kDim, addsFirst, rounding);
+}
+
+// The config's counts replace the call's, once it has all that the call takes.
+inline void AscendQuant(const Scaling& on, int64_t channels, int64_t count,
+                        const AscendC::AscendQuantConfig& config) {
+    const bool fixed = config.calcCount && config.workLocalSize && (config.scaleCount || !channels);
+    AscendQuant(on, fixed ? config.scaleCount : channels, fixed ? config.calcCount : count);
+}
+
+// The rows that calCount covers.
+inline AscendC::QuantizeParams Covered(const AscendC::AscendQuantParam& p) {
+    return {p.n ? p.calCount / p.n : 0, p.n, p.groupSize};
 }
 
 // The shape of whichever side of a TransData is NCDHW.

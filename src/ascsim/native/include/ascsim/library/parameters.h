@@ -4,6 +4,17 @@
 #include "ascsim/core/shape.h"
 #include "ascsim/library/tilings.h"
 
+namespace ascsim::library {
+
+// All rows in one piece.
+template <typename Tiling>
+constexpr Tiling SoftmaxTiling(uint32_t m, uint32_t k, uint32_t typeSize) {
+    const uint32_t block = typeSize ? 32 / typeSize : 0;
+    return {m, k, m * k, m, block, m * block, m, k, m * k, m, block, m * block, 1};
+}
+
+}  // namespace ascsim::library
+
 namespace AscendC {
 
 constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
@@ -104,10 +115,6 @@ struct SortConfig {
 };
 inline constexpr SortConfig DEFAULT_SORT_CONFIG = {};
 
-struct AscendQuantConfig {
-    uint32_t calcCount = 0, offsetCount = 0, scaleCount = 0, workLocalSize = 0;
-};
-inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG = {};
 enum class DeQuantMode { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
 struct DequantParams {
     uint32_t m, n, calCount;
@@ -129,6 +136,22 @@ struct DequantizeConfig {
     int32_t kDim = 1;
 };
 using AntiQuantizeConfig = DequantizeConfig;
+using AscendQuantPolicy = QuantizePolicy;
+using AscendDeQuantPolicy = QuantizePolicy;
+using AscendAntiQuantPolicy = QuantizePolicy;
+struct AscendQuantParam {
+    uint32_t m, n, calCount, groupSize = 0;
+};
+using AscendDeQuantParam = AscendQuantParam;
+using AscendAntiQuantParam = AscendQuantParam;
+struct AscendDeQuantConfig {
+    bool hasOffset;
+    int32_t kDim = 1;
+};
+struct AscendAntiQuantConfig {
+    bool hasOffset, isTranspose;
+    int32_t kDim = 1;
+};
 
 struct PadParams {
     uint16_t leftPad = 0, rightPad = 0;
@@ -145,6 +168,8 @@ struct TransDataParams {
     T srcLayout;
     U dstLayout;
 };
+constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1, DROPOUT_MODE_BYTE_ALIGN = 2;
+constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3, DROPOUT_MODE_BIT_MISALIGN = 4;
 struct DropOutShapeInfo {
     uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0;
 };
@@ -157,12 +182,16 @@ struct PhiloxRandomParams {
     uint32_t stride, row, column;
 };
 
-// All rows in one piece. Kernels may call this too.
+// Kernels may call these too.
 constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t,
                                                  uint32_t dataTypeSize2, uint32_t, bool = false,
                                                  bool = false, bool = false, bool = false) {
-    const uint32_t m = shape.srcM, k = shape.srcK, block = dataTypeSize2 ? 32 / dataTypeSize2 : 0;
-    return {m, k, m * k, m, block, m * block, m, k, m * k, m, block, m * block, 1};
+    return ascsim::library::SoftmaxTiling<SoftMaxTiling>(shape.srcM, shape.srcK, dataTypeSize2);
+}
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t,
+                                                     uint32_t dataTypeSize2, uint32_t, bool = false,
+                                                     bool = false, bool = false, bool = false) {
+    return ascsim::library::SoftmaxTiling<SoftMaxTiling>(srcM, srcK, dataTypeSize2);
 }
 
 }  // namespace AscendC

@@ -52,9 +52,17 @@ struct Rows {
     int64_t count, length, pitch;  // in elements
 };
 
+struct SoftmaxShape {
+    SoftmaxShape(AscendC::SoftMaxShapeInfo info) : given(info) {}
+    template <typename Tiling>
+    SoftmaxShape(AscendC::SoftMaxShapeInfo info, const Tiling& tiling)
+        : given(info), tiled{tiling.srcM, tiling.srcK, tiling.srcK} {}
+    AscendC::SoftMaxShapeInfo given;
+    Rows tiled = {};
+};
 struct SoftmaxOperands {
     Tensor dst, sum, max, src, tmp;
-    AscendC::SoftMaxShapeInfo shape;
+    SoftmaxShape shape;
     bool nz = false;
     AscendC::SoftmaxMode mode = {};
 };

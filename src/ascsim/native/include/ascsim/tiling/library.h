@@ -1,33 +1,49 @@
 // The host's side of the high-level library. Most size functions are generated (isa/library).
 #pragma once
 
+#include "ascsim/core/chip.h"
 #include "ascsim/library/configs.h"
 #include "ascsim/tiling/shape.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace ascsim::library {
 
-// `live` tensors of `count` floats, in whole repeats.
-inline uint32_t TmpBytes(int64_t count, int live) {
-    return live * 256 * (count > 64 ? (count + 63) / 64 : 1);
+constexpr uint32_t kRepeatBytes = 256;
+
+inline uint32_t WholeRepeats(int64_t bytes) {
+    return bytes > kRepeatBytes ? (bytes + kRepeatBytes - 1) / kRepeatBytes * kRepeatBytes
+                                : kRepeatBytes;
 }
-inline bool TmpRange(int64_t count, int live, uint32_t& maxValue, uint32_t& minValue) {
-    maxValue = TmpBytes(count, live), minValue = TmpBytes(0, live);
+// For `live` tensors of `bytes`, which dav-3510 keeps in registers. Never 0, since programs hand
+// the figure to InitBuffer.
+inline bool TmpRange(int64_t bytes, int live, uint32_t& maxValue, uint32_t& minValue) {
+    minValue = WholeRepeats(Is3510() ? 0 : live * kRepeatBytes);
+    maxValue = WholeRepeats(Is3510() ? 0 : live * WholeRepeats(bytes));
     return true;
 }
 
 inline uint32_t LastDim(const ge::Shape& shape) {
     return shape.GetDimNum() ? shape.GetDim(shape.GetDimNum() - 1) : 0;
 }
-inline void TileSoftmax(const ge::Shape& shape, uint32_t typeSize, SoftMaxTiling& tiling) {
+template <typename Tiling>
+void TileSoftmax(const ge::Shape& shape, uint32_t typeSize, Tiling& tiling) {
     const uint32_t k = LastDim(shape), m = k ? shape.GetShapeSize() / k : 0;
-    tiling = AscendC::SoftMaxFlashV2TilingFunc({m, k, m, k}, typeSize, typeSize, 0);
+    tiling = SoftmaxTiling<Tiling>(m, k, typeSize);
 }
 template <typename Tiling>
 bool TileNorm(const ge::Shape& shape, const ge::Shape& origin, Tiling& tiling) {
     tiling.bLength = shape.GetDim(0), tiling.sLength = shape.GetDim(1);
     tiling.hLength = shape.GetDim(2), tiling.originalHLength = LastDim(origin);
     return shape.GetDimNum() >= 3;
+}
+// All rows in one round.
+template <typename Tiling>
+bool TileMoments(const ge::Shape& shape, const ge::Shape& origin, Tiling& t) {
+    const bool valid = TileNorm(shape, origin, t);
+    t.meanVarSize = t.meanVarRoundSize = t.bsCurLength = t.bLength * t.sLength;
+    t.inputXSize = t.inputRoundSize = t.bshCurLength = t.meanVarSize * t.hLength;
+    t.loopRound = 1, t.lastDimValueBack = 1.0f / t.originalHLength;
+    return valid;
 }
 
 }  // namespace ascsim::library
@@ -66,24 +82,32 @@ inline bool IsBasicBlockInSoftMax(const SoftMaxTiling& t, uint32_t dataTypeSize 
 // The shape is {B, S, H as stored, H}.
 inline void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t, uint32_t, bool,
                                      LayerNormTiling& t) {
-    ascsim::library::TileNorm(shape, shape, t);
+    ascsim::library::TileMoments(shape, shape, t);
 }
 inline constexpr void (&GetLayerNormNDTillingInfo)(const TensorShape&, uint32_t, uint32_t, bool,
                                                    LayerNormTiling&) = GetLayerNormNDTilingInfo;
-inline constexpr auto& GetLayerNormGradNDTilingInfo = GetLayerNormNDTillingInfo;
-inline constexpr auto& GetLayerNormGradBetaNDTilingInfo = GetLayerNormNDTillingInfo;
+inline void GetLayerNormGradNDTilingInfo(const TensorShape& shape, uint32_t, uint32_t, bool,
+                                         LayerNormGradTiling& t) {
+    ascsim::library::TileNorm(shape, shape, t);
+}
+inline void GetLayerNormGradBetaNDTilingInfo(const TensorShape& shape, uint32_t, uint32_t, bool,
+                                             LayerNormGradBetaTiling& t) {
+    ascsim::library::TileNorm(shape, shape, t);
+}
 inline void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t, uint32_t, bool, bool,
                                      LayerNormSeparateTiling& t) {
     t.aLength = shape.GetDim(0), t.rLength = shape.GetDim(1);
 }
 inline bool GetDeepNormTilingInfo(const TensorShape& shape, const TensorShape& origin, uint32_t,
                                   uint32_t, bool, bool, DeepNormTiling& t) {
-    return ascsim::library::TileNorm(shape, origin, t);
+    return ascsim::library::TileMoments(shape, origin, t);
 }
 inline bool GetRmsNormTilingInfo(const TensorShape& shape, const TensorShape& origin, uint32_t,
                                  uint32_t, RmsNormTiling& t, bool = false) {
-    t.reciprocalOfHLength = 1.0f / ascsim::library::LastDim(origin);
-    return ascsim::library::TileNorm(shape, origin, t);
+    const bool valid = ascsim::library::TileNorm(shape, origin, t);
+    t.reciprocalOfHLength = 1.0f / t.originalHLength, t.loopRound = 1;
+    t.mainBsLength = t.bLength * t.sLength, t.mainBshLength = t.mainBsLength * t.hLength;
+    return valid;
 }
 inline bool GetBatchNormNDTilingInfo(const TensorShape& shape, const TensorShape& origin, uint32_t,
                                      uint32_t, bool, BatchNormTiling& t, bool = false) {
@@ -106,7 +130,8 @@ inline void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t, UnPadT
 inline void GetConfusionTransposeOnlyTilingInfo(const TensorShape& shape, uint32_t, uint32_t,
                                                 ConfusionTransposeTiling& t) {
     const int missing = 4 - static_cast<int>(shape.GetDimNum());
-    for (int i = 0; i < 4; ++i) t.shape[i] = i < missing ? 1 : shape.GetDim(i - missing);
+    const auto dim = [&](int i) -> uint32_t { return i < missing ? 1 : shape.GetDim(i - missing); };
+    t = {dim(0), dim(1), dim(2), dim(3)};
 }
 inline void GetTransposeTilingInfo(const TensorShape& shape, uint32_t room, uint32_t typeSize,
                                    uint32_t, ConfusionTransposeTiling& t) {
@@ -116,19 +141,19 @@ inline constexpr auto& GetConfusionTransposeTilingInfo = GetTransposeTilingInfo;
 
 // A sorted entry is 8 bytes.
 inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) {
-    return ascsim::library::TmpBytes(2 * int64_t{count}, 1);
+    return ascsim::library::WholeRepeats(8 * int64_t{count});
 }
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) {
     return 0;
 }
 inline void GetSortMaxMinTmpSize(const TensorShape& shape, TensorDataType, TensorDataType, bool,
                                  const SortConfig&, uint32_t& maxValue, uint32_t& minValue) {
-    maxValue = minValue = ascsim::library::TmpBytes(2 * shape.GetShapeSize(), 1);
+    maxValue = minValue = ascsim::library::WholeRepeats(shape.GetShapeSize());
 }
 inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t, int32_t, bool, bool, TopKMode, bool,
                                  TensorDataType, const TopKConfig&, uint32_t& maxValue,
                                  uint32_t& minValue) {
-    maxValue = minValue = ascsim::library::TmpBytes(2 * inner, 1);
+    maxValue = minValue = ascsim::library::WholeRepeats(8 * inner);
     return inner % 32 == 0;
 }
 inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t,
@@ -143,11 +168,11 @@ inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inn
 }
 
 inline void GetSumMaxMinTmpSize(uint32_t n, uint32_t, bool, uint32_t& maxSize, uint32_t& minSize) {
-    ascsim::library::TmpRange(n / 64, 1, maxSize, minSize);
+    ascsim::library::TmpRange(n / 16, 1, maxSize, minSize);
 }
 inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t, uint32_t, bool, uint32_t& maxSize,
                                  uint32_t& minSize) {
-    ascsim::library::TmpRange(n / 64, 1, maxSize, minSize);
+    ascsim::library::TmpRange(n / 16, 1, maxSize, minSize);
 }
 inline void GetSiluTmpSize(const TensorShape&, uint32_t, bool, uint32_t& most, uint32_t& least) {
     most = least = 0;
