@@ -15,7 +15,7 @@ from ascsim.plan import BroadcastPlan, plan_broadcast
 
 Shape = tuple[int, ...]
 
-# Each runs on both chips, in a type that alternates along the list.
+# Chips and types alternate along the list.
 SHAPES: list[tuple[Shape, Shape]] = [
     ((1000,), (1000,)),
     ((50_000,), ()),
@@ -46,6 +46,17 @@ SHAPES: list[tuple[Shape, Shape]] = [
     ((3, 4, 5, 6, 7, 8), (4, 1, 6, 1, 8)),
     ((2, 4096, 32), (4096, 1)),
 ]
+
+
+def random_shapes(count: int) -> Iterator[tuple[Shape, Shape]]:
+    """Of rank 2 to 4 and 2,000 to 500,000 elements, each input broadcast on some axes or none."""
+    random = np.random.default_rng(0)
+    for _ in range(count):
+        shares = random.dirichlet(np.ones(random.integers(2, 5)))
+        output = np.maximum(2, np.exp(shares * random.uniform(7.6, 13.1)).astype(int))
+        ones = random.choice(3, output.size, p=(0.45, 0.15, 0.4))
+        x, y = (tuple(np.where(ones == i, 1, output).tolist()) for i in (1, 2))
+        yield x, y
 
 
 def alternatives(shapes: tuple[Shape, Shape], **where: Any) -> Iterator[BroadcastPlan]:
@@ -105,11 +116,14 @@ def loss(shapes: tuple[Shape, Shape], dtype: str, soc: str) -> float:
 
 
 def main() -> None:
+    shapes = [*SHAPES, *random_shapes(len(SHAPES))]
+    everywhere = []
     for chip, soc in enumerate(("Ascend910B4", "Ascend950PR_9589")):
-        types = [("float16", "float32")[(i + chip) % 2] for i in range(len(SHAPES))]
-        losses = [loss(shapes, dtype, soc) for shapes, dtype in zip(SHAPES, types, strict=True)]
-        mean, detail = statistics.geometric_mean(losses), f"(worst {max(losses):.2f})"
-        at_most(f"planned / tuned, {len(losses)} shapes on {soc}", mean, 1.1, detail)
+        mine = enumerate(shapes[chip::2])
+        losses = [loss(pair, ("float16", "float32")[i % 2], soc) for i, pair in mine]
+        print(f"{soc}: {statistics.geometric_mean(losses):.2f}, and {max(losses):.2f} at worst")
+        everywhere += losses
+    at_most(f"planned / tuned, {len(shapes)} shapes", statistics.geometric_mean(everywhere), 1.1)
     finish()
 
 

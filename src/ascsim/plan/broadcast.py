@@ -3,7 +3,7 @@
 import itertools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,14 +11,16 @@ from numpy.typing import DTypeLike
 
 from ascsim.chips import DAV_3510, Chip, find_chip
 from ascsim.dtypes import parse_dtype
-from ascsim.plan.cores import plan_cores
-from ascsim.plan.modes import Mode, Piece, choose_mode, obstacle
-from ascsim.plan.tiles import BLOCK_BYTES, check_extents, count_of, evened
+from ascsim.plan.modes import OFFSET_BYTES, Mode, Piece, choose_mode, obstacle
+from ascsim.plan.pipeline import estimate_us
+from ascsim.plan.tiles import BLOCK_BYTES, Cut, check_extents, count_of, evened
 
 MOST_AXES = 8
 OPERATIONS = ("add", "sub", "mul", "maximum")  # in the kernel's order
 _EVERYWHERE = ("float16", "bfloat16", "float32", "int32")
-_OFFSET_BYTES = 4
+_LINE_BYTES = 512
+_TIE_US = 0.03
+_MORE_TILES = 4  # a core's tiles are tried from the fewest that UB allows
 
 Shape = tuple[int, ...]
 
@@ -78,30 +80,6 @@ def _strides(merged: Shape, broadcast: Sequence[bool]) -> Shape:
 
 
 @dataclass(frozen=True)
-class _Cut:
-    """An output, in tiles of `rows` steps of one axis."""
-
-    merged: Shape
-    axis: int
-    rows: int
-
-    @classmethod
-    def at_most(cls, merged: Shape, elements: int) -> "_Cut":
-        axis = len(merged) - 1
-        while axis and math.prod(merged[axis:]) <= elements:
-            axis -= 1
-        return cls(merged, axis, min(merged[axis], elements // math.prod(merged[axis + 1 :])))
-
-    @property
-    def extents(self) -> Shape:
-        return (self.rows, *self.merged[self.axis + 1 :])
-
-    @property
-    def tiles(self) -> int:
-        return math.prod(self.merged[: self.axis]) * count_of(self.merged[self.axis], self.rows)
-
-
-@dataclass(frozen=True)
 class _Problem:
     chip: Chip
     merged: Shape
@@ -110,7 +88,7 @@ class _Problem:
     wide_bytes: int  # of the type that it computes in, if it has to cast
     forced: Mode | None
 
-    def mode(self, ones: tuple[bool, ...], cut: _Cut) -> tuple[Mode, str]:
+    def mode(self, ones: tuple[bool, ...], cut: Cut) -> tuple[Mode, str]:
         piece = Piece(cut.extents, ones[cut.axis :], self.itemsize)
         if not any(ones):
             return Mode.COPY, "it has no broadcast axis"
@@ -125,7 +103,7 @@ class _Problem:
     def bytes_per_element(self, modes: Sequence[Mode]) -> int:
         """Every input and the output has two buffers, and so does each source that UB expands."""
         live = len(self.broadcast) + 1 + modes.count(Mode.UB) + modes.count(Mode.GATHER)
-        tables = modes.count(Mode.GATHER) * _OFFSET_BYTES
+        tables = modes.count(Mode.GATHER) * OFFSET_BYTES
         return 2 * live * self.itemsize + tables + len(self.broadcast) * self.wide_bytes
 
     def budget(self, modes: Sequence[Mode]) -> int:
@@ -139,22 +117,21 @@ class _Problem:
         inside = math.prod(self.merged[max(axes, default=-1) + 1 :])
         return inside if inside > 1 else math.prod(self.merged)
 
-    def cuts(self, most: int) -> _Cut:
+    def cuts(self, most: int) -> Cut:
         """The cut of at most `most` elements whose modes leave room for it in UB."""
         if self.forced is Mode.PAD:
             most = min(most, self.plain_elements)
         most = min(most, self.budget([]))
         while True:
-            cut = _Cut.at_most(self.merged, most)
+            cut = Cut.at_most(self.merged, most)
             budget = self.budget([self.mode(ones, cut)[0] for ones in self.broadcast])
             if math.prod(cut.extents) <= budget:
                 return cut
             most = budget
 
-    def moved_bytes(self) -> int:
-        """In and out of GM. A broadcast input is taken to cost nothing."""
-        full = 1 + sum(not any(ones) for ones in self.broadcast)
-        return math.prod(self.merged) * self.itemsize * full
+    def estimate_us(self, cut: Cut, cores: int) -> float:
+        inputs = [(self.mode(ones, cut)[0], ones) for ones in self.broadcast]
+        return estimate_us(self.chip, cut, cores, inputs, self.itemsize, self.wide_bytes)
 
 
 def _wide_bytes(chip: Chip, dtype: str, operation: str) -> int:
@@ -168,28 +145,34 @@ def _wide_bytes(chip: Chip, dtype: str, operation: str) -> int:
     return 2 * (dtype == "int8" and operation == "mul")
 
 
-def _shared_out(problem: _Problem, cores: int) -> _Cut:
-    """The cut that gives the busiest core least, with a charge for each tile that it handles."""
+def _cuts_for(problem: _Problem, cores: int) -> Iterator[Cut]:
+    """Cuts that share the output out evenly, in few tiles a core."""
     total = math.prod(problem.merged)
-    largest = math.prod(problem.cuts(total).extents)
-    fewest = count_of(total, cores * largest)
-    overhead = _TILE_OVERHEAD_BYTES // problem.itemsize
-
-    def cost(cut: _Cut) -> float:
-        tile = math.prod(cut.extents)
-        return count_of(cut.tiles, cores) * (tile + overhead) + _UNHIDDEN * tile
-
-    candidates = []
-    for each in range(fewest, fewest + 8):
-        cut = problem.cuts(max(count_of(total, cores * each), min(total, overhead)))
+    fewest = count_of(total, cores * math.prod(problem.cuts(total).extents))
+    for each in range(fewest, fewest + _MORE_TILES):
+        cut = problem.cuts(count_of(total, cores * each))
         inner = math.prod(cut.extents[1:])
         # Whole rows seldom make the share exactly, so one more is tried too.
         for rows in (cut.rows, cut.rows + 1):
-            candidates.append(_tidied(problem, problem.cuts(rows * inner)))
-    return min(candidates, key=cost)
+            yield _tidied(problem, problem.cuts(rows * inner))
 
 
-def _tidied(problem: _Problem, cut: _Cut) -> _Cut:
+def _fastest(problem: _Problem, tile: int | None, cores: int | None) -> tuple[Cut, int]:
+    """The cut and the core count with the lowest estimate; of those that tie, the fewest cores."""
+    counts = [cores] if cores else range(1, problem.chip.vector_cores + 1)
+    choices = {
+        (cut, count_of(cut.tiles, count_of(cut.tiles, count))): None
+        for count in counts
+        for cut in ([problem.cuts(tile)] if tile else _cuts_for(problem, count))
+    }
+    estimates = {choice: problem.estimate_us(*choice) for choice in choices}
+    enough = min(estimates.values()) + _TIE_US
+    return min(
+        (c for c, us in estimates.items() if us <= enough), key=lambda c: (c[1], estimates[c])
+    )
+
+
+def _tidied(problem: _Problem, cut: Cut) -> Cut:
     """Evens the tiles out, and starts each on a line of GM if that takes no more of them."""
     extent, inner = cut.merged[cut.axis], math.prod(cut.extents[1:])
     unit = _LINE_BYTES // math.gcd(_LINE_BYTES, inner * problem.itemsize)
@@ -199,11 +182,6 @@ def _tidied(problem: _Problem, cut: _Cut) -> _Cut:
         return aligned
     smaller = problem.cuts(even * inner)
     return smaller if smaller.axis == cut.axis else cut
-
-
-_LINE_BYTES = 512
-_TILE_OVERHEAD_BYTES = 4096  # what a core could have copied while it handles one tile's queues
-_UNHIDDEN = 0.7  # the share of the last tile's work that nothing overlaps
 
 
 def plan_broadcast(
@@ -228,7 +206,7 @@ def plan_broadcast(
         raise ValueError(f"mode is {mode!r}, not one of pad, nddma, ub, gather")
     check_extents(**{name: n for name, n in (("tile", tile), ("cores", cores)) if n is not None})
     output, merged, broadcast = _merge([_shape(*each) for each in enumerate(shapes)])
-    if (total := math.prod(merged)) == 0:
+    if 0 in merged:
         unused = (InputPlan(Mode.COPY, (1,)),) * len(shapes)
         return BroadcastPlan(output, merged, unused, 0, 1, 1, 1, 0, 0, 1, ("The output is empty.",))
     forced = Mode(mode) if mode else None
@@ -236,16 +214,15 @@ def plan_broadcast(
 
     path = "OneDim: no input is partly broadcast. " * (len(merged) == 1 and not forced)
     reasons = [f"{path}The output {output} merges into {merged}."]
-    if cores is None:
-        lines = count_of(total * kind.itemsize, _LINE_BYTES)
-        cores = plan_cores(lines, count_of(problem.moved_bytes(), lines), soc=chip).cores
-        reasons.append(
-            f"The work repays the start of {cores} of the {chip.vector_cores} vector cores."
-        )
-    cut = _shared_out(problem, cores) if tile is None else problem.cuts(tile)
+    cut, used = _fastest(problem, tile, cores)
     modes, whys = zip(*(problem.mode(ones, cut) for ones in broadcast), strict=True)
-    per_core, budget = count_of(cut.tiles, cores), problem.budget(modes)
-    used, elements = count_of(cut.tiles, per_core), math.prod(cut.extents)
+    per_core, budget = count_of(cut.tiles, used), problem.budget(modes)
+    elements = math.prod(cut.extents)
+    if cores is None:
+        reasons.append(
+            f"More than {used} of the {chip.vector_cores} vector cores would not repay their "
+            f"start: the estimate is {problem.estimate_us(cut, used):.1f} us."
+        )
     reasons += [
         f"UB has {chip.arch.ub_budget} B, and an element takes "
         f"{problem.bytes_per_element(modes)} B of buffers, so a tile may have {budget} elements.",

@@ -12,6 +12,7 @@ from ascsim.plan.tiles import BLOCK_BYTES
 
 _LONG_ROW_BYTES = 4096  # half of the NDDMA cache that the vendor's tiling library assumes
 _WORTH_A_CALL_BYTES = 512
+OFFSET_BYTES = 4  # of each entry of Gather's table
 
 
 class Mode(StrEnum):

@@ -1,5 +1,8 @@
 """The arithmetic of tiles, as the headers in `ops/kernels` do it. Sizes count elements."""
 
+import math
+from dataclasses import dataclass
+
 BLOCK_BYTES = 32
 FRACTAL = 16
 UB_BUFFER_BYTES = 40 * 1024  # each of the four in UbQueues
@@ -46,3 +49,32 @@ def check_extents(**extents: int) -> None:
 def check_pitch(name: str, elements: int, itemsize: int) -> None:
     if elements * itemsize > _MOST_GAP_BYTES:
         raise ValueError(f"{name} takes {elements * itemsize} B; a copy steps by less than 4 GiB")
+
+
+@dataclass(frozen=True)
+class Cut:
+    """An output, in tiles of `rows` steps of one axis."""
+
+    merged: tuple[int, ...]
+    axis: int
+    rows: int
+
+    @classmethod
+    def at_most(cls, merged: tuple[int, ...], elements: int) -> "Cut":
+        axis = len(merged) - 1
+        while axis and math.prod(merged[axis:]) <= elements:
+            axis -= 1
+        return cls(merged, axis, min(merged[axis], elements // math.prod(merged[axis + 1 :])))
+
+    @property
+    def extents(self) -> tuple[int, ...]:
+        return (self.rows, *self.merged[self.axis + 1 :])
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        """How many tiles lie along each axis, up to the split one."""
+        return (*self.merged[: self.axis], count_of(self.merged[self.axis], self.rows))
+
+    @property
+    def tiles(self) -> int:
+        return math.prod(self.grid)

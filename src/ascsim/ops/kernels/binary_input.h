@@ -48,6 +48,10 @@ public:
         if (mode == Mode::kScalar) return;
         uint64_t offset = 0;
         for (uint32_t i = 0; i <= tile.firstAxis; ++i) offset += tile.start[i] * strides[i];
+        // Tiles along a broadcast axis need the same elements, which are there already.
+        if (offset == heldOffset && tile.count <= heldCount) return;
+        if (heldCount) queue.FreeTensor(source);
+        heldOffset = offset, heldCount = tile.count, arriving = true;
         sourceCount = 1;
         for (uint32_t i = 0; i < tile.rank; ++i) {
             sourceShape[i] = strides[tile.firstAxis + i] ? tile.shape[i] : 1;
@@ -62,25 +66,24 @@ public:
         queue.EnQue(source);
     }
 
-    // An element for each of the tile's. It lasts until Release.
+    // An element for each of the tile's. It lasts until the next CopyIn.
     __aicore__ LocalTensor<T> Acquire(const Tile& tile) {
         if (mode == Mode::kScalar) return expanded.Get<T>();
-        source = queue.DeQue<T>();
         // A tile of one row, such as the last may be, can leave nothing to expand.
-        if (!IsCompact() || sourceCount == tile.count) return source;
-        if (mode == Mode::kGather) {
-            Gather(expanded.Get<T>(), source, offsets, 0, tile.count);
-        } else {
-            Expand(expanded.Get<T>(), tile);
+        const bool expands = IsCompact() && sourceCount < heldCount;
+        if (arriving) {
+            source = queue.DeQue<T>();
+            arriving = false;
+            if (expands) PipeBarrier<PIPE_V>();
+            if (expands && mode == Mode::kUb) Expand(expanded.Get<T>(), tile);
+            if (expands && mode == Mode::kGather)
+                Gather(expanded.Get<T>(), source, offsets, 0, tile.count);
         }
-        return expanded.Get<T>();
-    }
-
-    __aicore__ void Release() {
-        if (mode != Mode::kScalar) queue.FreeTensor(source);
+        return expands ? expanded.Get<T>() : source;
     }
 
     __aicore__ void Finish() {
+        if (heldCount) queue.FreeTensor(source);
         if (mode == Mode::kGather) tableQueue.FreeTensor(offsets);
     }
 
@@ -141,5 +144,7 @@ private:
     TBuf<TPosition::VECCALC> expanded;
     LocalTensor<T> source;
     LocalTensor<uint32_t> offsets;
-    uint32_t sourceShape[kMostAxes], sourceCount;
+    uint32_t sourceShape[kMostAxes], sourceCount, heldCount = 0;
+    uint64_t heldOffset = 0;
+    bool arriving = false;
 };
