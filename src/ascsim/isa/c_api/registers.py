@@ -98,6 +98,12 @@ _FORWARDS: dict[str, dict[str, str]] = {
     "V& dst, const X* src, W index, M mask": {"gather": "Gather", "gather_datablock": "GatherB"},
     "T* dst, V src, W index, M mask": _same("Scatter"),
     "vector_load_unalign& dst, const T* src": {"loadunalign_pre": "LoadUnAlignPre"},
+    "vector_load_unalign& dst, const T* src, addr_reg offset": {
+        "loadunalign_pre": "LoadUnAlignPre"
+    },
+    "V& dst, vector_load_unalign& src0, const T* src1, addr_reg offset, uint32_t inc": {
+        "loadunalign_postupdate": "LoadUnAlign"
+    },
     "V& dst, vector_load_unalign& src0, const T* src1": {"loadunalign": "LoadUnAlign"},
     "V& dst, vector_load_unalign& src0, T*& src1, uint32_t count": {
         "loadunalign_postupdate": "LoadUnAlign"
@@ -129,6 +135,12 @@ _UNALIGNED = (
     ),
     ("_postupdate", f"T* dst, {_STORE}, V src1", "StoreUnAlign(dst, src1, src0)"),
     ("_postupdate", f"T*& dst, {_STORE}, M src1", "StoreUnAlign(dst, src1, src0)"),
+    (
+        "_postupdate",
+        f"T* dst, {_STORE}, V src1, addr_reg count",
+        "StoreUnAlign(dst, src1, src0, count)",
+    ),
+    ("_post", f"T* dst, {_STORE}, addr_reg offset", "StoreUnAlignPost(dst, src0, offset)"),
     ("_post", f"T* dst, {_STORE}", "StoreUnAlignPost(dst, src0)"),
     ("_post", f"T* dst, {_STORE}, int32_t offset", "StoreUnAlignPost(dst, src0, offset)"),
     (
@@ -210,6 +222,11 @@ def _forwards() -> Iterator[str]:
         arguments = ", ".join(each.split()[-1] for each in parameters.split(","))
         for name, api in names.items():
             yield _function(name, parameters, f"AscendC::Reg::{api}({arguments})")
+    yield _function(
+        "scatter", "V src, T* dst, W index, M mask", "asc_scatter(dst, src, index, mask)"
+    )
+    unmasked = "asc_gather_datablock(dst, src, index, asc_create_mask_b8(PAT_ALL))"
+    yield _function("gather_datablock", "V& dst, const X* src, W index", unmasked)
     for suffix, parameters, call in _UNALIGNED:
         yield _function(f"storeunalign{suffix}", parameters, f"AscendC::Reg::{call}")
 

@@ -24,10 +24,26 @@ _BINARY = {
     "min": "Min",
     "and": "And",
     "or": "Or",
-    "add_relu": "AddRelu",
-    "sub_relu": "SubRelu",
     "mul_add": "FusedMulAdd",
     "mul_add_relu": "MulAddRelu",
+    "add_relu": "AddRelu",
+    "sub_relu": "SubRelu",
+}
+# Their destination has a type of its own. If it is the sources', a row above is the better match.
+_CONVERTING = {
+    "fma": "MulAddDst",
+    "add_relu": "AddReluCast",
+    "sub_relu": "SubReluCast",
+    "mul_cast_half2int8": "MulCast",
+    "mul_cast_half2uint8": "MulCast",
+}
+# CastDequant's isVecDeq and halfBlock.
+_DEQUANTISING = {
+    "deq_int322half": "false, false",
+    "deq_int162b8_l": "false, false",
+    "deq_int162b8_h": "false, true",
+    "vdeq_int162b8_l": "true, false",
+    "vdeq_int162b8_h": "true, true",
 }
 _WITH_SCALAR = {
     "add_scalar": "Adds",
@@ -58,6 +74,7 @@ _ORDERS = ("value_index", "index_value", "only_value", "only_index")
 
 _ONE = "ascsim::c::Tensor(dst), ascsim::c::Tensor(src)"
 _TWO = "ascsim::c::Tensor(dst), ascsim::c::Tensor(src0), ascsim::c::Tensor(src1)"
+_SAME, _MIXED = (f"T* dst, const {each}* src0, const {each}* src1" for each in "TU")
 _SCALAR = "ascsim::Exactly<T> value"
 
 
@@ -79,39 +96,80 @@ def _twins(name: str, parameters: str, body: str, types: str = "T") -> Iterator[
     yield function(f"{name}_sync", parameters, f"{body}; asc_sync()", types)
 
 
-def _both_forms(name: str, api: str, parameters: str, operands: str, types: str) -> Iterator[str]:
+def _forms(name: str, parameters: str, counted: str, repeated: str, types: str) -> Iterator[str]:
     """The count form, and the repeat form, which reads the mask register."""
-    two = "src1" in parameters
-    strides, params = (_BINARY_STRIDES, _BINARY_PARAMS) if two else (_UNARY_STRIDES, _UNARY_PARAMS)
-    counted = f"AscendC::{api}({operands}, count)"
-    repeated = f"AscendC::{api}<{', '.join(types)}, false>({operands}, 0, repeat, {params})"
+    operands = [each for each in ("dst", "src", "src0", "src1") if f"* {each}," in f"{parameters},"]
     yield from _twins(name, f"{parameters}, int64_t count", counted, types)
-    yield function(name, f"{parameters}, {_repeated(strides)}", repeated, types)
+    yield function(name, f"{parameters}, {_repeated(_strides(*operands))}", repeated, types)
+
+
+def _calls(api: str, operands: str, types: str) -> tuple[str, str]:
+    """The two forms of a C++ API that takes its types and then isSetMask."""
+    params = _BINARY_PARAMS if "src1" in operands else _UNARY_PARAMS
+    return (
+        f"AscendC::{api}({operands}, count)",
+        f"AscendC::{api}<{types}, false>({operands}, 0, repeat, {params})",
+    )
+
+
+def _counting(repeated: str) -> str:
+    """A count form that is made of a repeat form, in counter mode."""
+    return (
+        f"asc_set_mask_count(); asc_set_vector_mask(0, count); {repeated}; "
+        "asc_set_mask_norm(); AscendC::ResetMask()"
+    )
 
 
 def _elementwise() -> Iterator[str]:
     for name, api in _UNARY.items():
-        yield from _both_forms(name, api, "T* dst, const T* src", _ONE, "T")
+        yield from _forms(name, "T* dst, const T* src", *_calls(api, _ONE, "T"), "T")
     for name, api in _BINARY.items():
-        yield from _both_forms(name, api, "T* dst, const T* src0, const T* src1", _TWO, "T")
+        yield from _forms(name, _SAME, *_calls(api, _TWO, "T"), "T")
     for name, api in _WITH_SCALAR.items():
         value = "T(-value)" if name == "sub_scalar" else "value"
-        parameters = f"T* dst, const T* src, {_SCALAR}"
-        yield from _both_forms(name, api, parameters, f"{_ONE}, {value}", "T")
+        calls = _calls(api, f"{_ONE}, {value}", "T")
+        yield from _forms(name, f"T* dst, const T* src, {_SCALAR}", *calls, "T")
+    for name, api in _CONVERTING.items():
+        yield from _forms(name, _MIXED, *_calls(api, _TWO, "T, U"), "TU")
     parameters = "T* dst, const U* src, ascsim::Exactly<U> value"
-    yield from _both_forms("axpy", "Axpy", parameters, f"{_ONE}, value", "TU")
-    yield from _both_forms("fma", "MulAddDst", "T* dst, const U* src0, const U* src1", _TWO, "TU")
+    yield from _forms("axpy", parameters, *_calls("Axpy", f"{_ONE}, value", "T, U"), "TU")
 
+
+def _specials() -> Iterator[str]:
+    """Those whose C++ counterpart has another shape."""
     fill = "AscendC::Duplicate<T, {}>(ascsim::c::Tensor(dst), value, {})"
-    strides = _strides("dst")
-    yield from _twins(
-        "duplicate", f"T* dst, {_SCALAR}, int64_t count", fill.format("true", "count")
+    repeated = fill.format("false", f"0, repeat, {', '.join(_strides('dst'))}")
+    yield from _forms(
+        "duplicate", f"T* dst, {_SCALAR}", fill.format("true", "count"), repeated, "T"
     )
-    yield function(
-        "duplicate",
-        f"T* dst, {_SCALAR}, {_repeated(strides)}",
-        fill.format("false", f"0, repeat, {', '.join(strides)}"),
+
+    copy = f"AscendC::Copy<T, false>({_ONE}, 0, "
+    repeated = f"{copy}repeat, {{{', '.join(_UNARY_STRIDES)}}})"
+    yield from _forms(
+        "copy", "T* dst, const T* src", _counting(f"{copy}1, {{1, 1, 8, 8}})"), repeated, "T"
     )
+
+    select = (
+        "const ascsim::Operand other = ascsim::OperandOf(ascsim::c::Tensor(src1)); "
+        "ascsim::SelectElements({}, ascsim::OperandOf(ascsim::c::Tensor(dst)), nullptr, "
+        "ascsim::OperandOf(ascsim::c::Tensor(src0)), &other, 0)"
+    )
+    shapes = (
+        "ascsim::Counted<true>(count)",
+        f"ascsim::Repeated<false>(0, repeat, {_BINARY_PARAMS})",
+    )
+    yield from _forms("select", _SAME, select.format(shapes[0]), select.format(shapes[1]), "T")
+
+    shift = f"AscendC::ShiftRight<T, false>({_ONE}, value, 0, {{}}, true)"
+    counted, repeated = _counting(shift.format("1, {}")), shift.format(f"repeat, {_UNARY_PARAMS}")
+    yield from _forms(
+        "shiftright_round", f"T* dst, const T* src, {_SCALAR}", counted, repeated, "T"
+    )
+
+    for name, flags in _DEQUANTISING.items():
+        counted = f"AscendC::CastDequant<T, U, {flags}>({_ONE}, count)"
+        repeated = f"AscendC::CastDequant<T, U, false, {flags}>({_ONE}, 0, repeat, {_UNARY_PARAMS})"
+        yield from _forms(name, "T* dst, const U* src", counted, repeated, "TU")
 
 
 def _casts() -> Iterator[str]:
@@ -120,12 +178,9 @@ def _casts() -> Iterator[str]:
             pair = f"{type_named(target)}, {type_named(source)}"
             parameters = f"{type_named(target)}* dst, const {type_named(source)}* src"
             for suffix in suffixes:
-                name = f"{source}2{target}{suffix}"
                 operands = f"{_ONE}, AscendC::RoundMode::CAST_{ROUNDINGS[suffix]}"
-                counted = f"AscendC::Cast({operands}, count)"
-                repeated = f"AscendC::Cast<{pair}, false>({operands}, 0, repeat, {_UNARY_PARAMS})"
-                yield from _twins(name, f"{parameters}, int64_t count", counted, "")
-                yield function(name, f"{parameters}, {_repeated(_UNARY_STRIDES)}", repeated, "")
+                calls = _calls("Cast", operands, pair)
+                yield from _forms(f"{source}2{target}{suffix}", parameters, *calls, "")
 
 
 def _reductions() -> Iterator[str]:
@@ -164,6 +219,12 @@ def _comparisons() -> Iterator[str]:
             f"uint8_t* dst, const T* src0, const T* src1, {_repeated(_BINARY_STRIDES)}",
             f"AscendC::Compare<T, uint8_t, false>({_TWO}, {rest}, {_BINARY_PARAMS})",
         )
+        yield from _twins(  # into the register, for one repeat whatever `repeat` says
+            name,
+            f"const T* src0, const T* src1, [[maybe_unused]] {_repeated(_BINARY_STRIDES)}",
+            "AscendC::Compare<T, false>(ascsim::c::Tensor(src0), ascsim::c::Tensor(src1), "
+            f"AscendC::CMPMODE::{name.upper()}, 0, {_BINARY_PARAMS})",
+        )
         yield from _twins(
             f"{name}_scalar",
             f"uint8_t* dst, const T* src, {_SCALAR}, {_repeated(_UNARY_STRIDES)}",
@@ -171,25 +232,7 @@ def _comparisons() -> Iterator[str]:
         )
 
 
-def _others() -> Iterator[str]:
-    yield function("set_mask_count", "", "AscendC::SetMaskCount()", "")
-    yield function("set_mask_norm", "", "AscendC::SetMaskNorm()", "")
-    yield function(
-        "set_vector_mask",
-        "uint64_t mask1, uint64_t mask0",
-        "AscendC::SetVectorMask<uint8_t>(mask1, mask0)",
-        "",
-    )
-    yield from _twins("transpose", "T* dst, const T* src", f"AscendC::Transpose({_ONE})")
-    yield from _twins(
-        "brcb",
-        "T* dst, const T* src, int32_t dst_block_stride, int32_t dst_repeat_stride, int64_t repeat",
-        f"AscendC::Brcb({_ONE}, repeat, {{dst_block_stride, dst_repeat_stride}})",
-    )
-
-
 def text() -> str:
-    parts = ("cast", "gather", "reduce", "select", "transpose")
-    includes = ("c_api/sync", "api/elementwise", *(f"api/vector_{part}" for part in parts))
-    functions = (*_elementwise(), *_casts(), *_reductions(), *_comparisons(), *_others())
-    return header(2201, includes, functions)
+    apis = ("api/copy_forms", "api/elementwise", "api/vector_irregular")
+    functions = (*_elementwise(), *_specials(), *_casts(), *_reductions(), *_comparisons())
+    return header(2201, (*apis, "c_api/sync", "c_api/vector_irregular"), functions)

@@ -61,7 +61,8 @@ bool ValidRows(const Rows& rows, bool inbound, int64_t element, bool compact) {
         const int64_t gap = inbound ? rows.srcGap : rows.dstGap;
         const bool rereads = inbound && Is3510() && gap < 0 && gap >= -rows.bytes;
         valid &= rereads || Within(limit::PadGlobalGap, gap);
-        valid &= compact || Within(limit::PadLocalGap, inbound ? rows.dstGap : rows.srcGap);
+        const int64_t local = inbound ? rows.dstGap : rows.srcGap;
+        valid &= compact || (rows.mayOverlap && local < 0) || Within(limit::PadLocalGap, local);
     }
     return valid && rows.count > 0 && rows.bytes > 0;
 }
@@ -72,7 +73,7 @@ void Fill(uint8_t* to, int64_t bytes, const void* element, int64_t size) {
 
 // What a padded copy writes beside its data, if that is the same for every row.
 std::optional<uint64_t> FillerOf(const Padding& pad, bool hasSides) {
-    if (!hasSides && !Is3510()) return {};
+    if (pad.repeatsFirst || (!hasSides && !Is3510())) return {};
     return pad.isPad ? pad.value : State<CopyRegisters>().padValue;
 }
 
@@ -162,8 +163,10 @@ void CopyInPadded(const View& dst, const View& src, DType dtype, const Rows& row
              {group.Shaped(left), group.Shifted(left + payload).Shaped(padded - left - payload)}) {
             if (filler) {
                 Fill(side.data, side.run, &*filler, size);
+            } else if (pad.repeatsFirst || !(left || right)) {
+                Fill(side.data, side.run, src.data + at, size);
             } else {
-                left || right ? Poison(side) : Fill(side.data, side.run, src.data + at, size);
+                Poison(side);
             }
         }
     });

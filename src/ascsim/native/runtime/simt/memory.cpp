@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ascsim/core/scalar_unit.h"
 #include "ascsim/simt/collective.h"
 #include "core/bounds.h"
 #include "core/claims.h"
@@ -184,20 +185,21 @@ void Observe(const void* address, int64_t bytes, Mode mode, const void* caller) 
     if (bytes > 0) Check(address, bytes, mode, {caller});
 }
 
-void BeginAtomic(const volatile void* address, void* old, int bytes, Site site, const char* api) {
-    const void* plain = const_cast<const void*>(address);
+void* BeginAtomic(const volatile void* address, void* old, DType dtype, int bytes, Site site,
+                  const char* api) {
+    void* target = const_cast<void*>(address);
     if (active) {
-        Check(plain, bytes, Mode::kATOMIC, {__builtin_return_address(0), &site, api});
+        Check(target, bytes, Mode::kATOMIC, {__builtin_return_address(0), &site, api});
     } else {
         const Call call(site, api);
-        Stop("simt/no-threads");
+        if (ViewOf(address).memory != Memory::kGM) Stop("simt/no-threads");
+        target = Uncached(op::ScalarAtomic, address, dtype, bytes, Mode::kATOMIC);
     }
-    std::memcpy(old, plain, bytes);
+    std::memcpy(old, target, bytes);
+    return target;
 }
 
-void EndAtomic(const volatile void* address, const void* value, int bytes) {
-    std::memcpy(const_cast<void*>(address), value, bytes);
-}
+void EndAtomic(void* address, const void* value, int bytes) { std::memcpy(address, value, bytes); }
 
 Space SpaceOf(const void* address) {
     if (ViewOf(address).memory == Memory::kUB) return Space::kUbuf;

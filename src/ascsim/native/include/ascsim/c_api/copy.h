@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/c_api/operands.h"
-#include "ascsim/core/transfer.h"
+#include "ascsim/cube/copy.h"
 
 enum class asc_store_l2_cache_mode : uint8_t {
     NORMAL_FIRST_VICTIM = 0,
@@ -20,40 +20,51 @@ struct Pitched {
     // Whether the rows lie end to end in UB, off the blocks' boundaries.
     bool Compact() const { return count > 1 && local == bytes && bytes % kBlockBytes; }
 
-    // The blocks between rows of `row` bytes in UB. Negative if the stride has been reported.
-    int64_t LocalGap(const char* parameter, int64_t row) const {
-        if (count <= 1 || Compact()) return 0;
-        const int64_t least = RoundUpTo(row, kBlockBytes);
-        if (local % kBlockBytes) {
-            Report("parameter/multiple",
-                   {{"parameter", parameter}, {"value", local}, {"unit", kBlockBytes}});
-            return -1;
-        }
-        if (!Within({parameter, {least, UINT32_MAX}, {least, UINT32_MAX}}, local)) return -1;
-        return (local - least) / kBlockBytes;
+    bool Aligned(const char* parameter) const {
+        if (count <= 1 || Compact() || local % kBlockBytes == 0) return true;
+        Report("parameter/multiple",
+               {{"parameter", parameter}, {"value", local}, {"unit", kBlockBytes}});
+        return false;
+    }
+    // The blocks between rows of `row` bytes in UB. Negative if they overlap.
+    int64_t LocalGap(int64_t row) const {
+        return count <= 1 || Compact() ? 0 : local / kBlockBytes - CeilDivide(row, kBlockBytes);
     }
     int64_t GlobalGap() const { return count > 1 ? global - bytes : 0; }
 };
 
 inline void CopyIn(const cube::Operand& dst, const View& src, const Pitched& rows,
                    const Padding& pad = {}) {
-    const int64_t gap =
-        rows.LocalGap("dst_stride", rows.bytes + (pad.left + pad.right) * dst.element);
-    if (gap < 0) return;
-    CopyInPadded(dst, src, dst.dtype, {rows.count, rows.bytes, rows.GlobalGap(), gap}, pad,
+    if (!rows.Aligned("dst_stride")) return;
+    const int64_t row = rows.bytes + (pad.left + pad.right) * dst.element, gap = rows.LocalGap(row);
+    if (gap < 0) Report("parameter/overlapping-rows", {{"stride", rows.local}, {"bytes", row}});
+    CopyInPadded(dst, src, dst.dtype, {rows.count, rows.bytes, rows.GlobalGap(), gap, true}, pad,
                  rows.Compact());
 }
 
 inline void CopyOut(const View& dst, const cube::Operand& src, const Pitched& rows) {
-    const int64_t gap = rows.LocalGap("src_stride", rows.bytes);
-    if (gap < 0) return;
-    CopyOutExactly(dst, src, src.dtype, {rows.count, rows.bytes, gap, rows.GlobalGap()},
+    if (!rows.Aligned("src_stride")) return;
+    CopyOutExactly(dst, src, src.dtype,
+                   {rows.count, rows.bytes, rows.LocalGap(rows.bytes), rows.GlobalGap(), true},
                    rows.Compact());
 }
 
-template <typename T>
-cube::Operand Ub(const T* pointer) {
-    return At(pointer, Memory::kUB);
+// Each setter writes a part of what the engine takes as a whole.
+struct LoopRegisters {
+    static constexpr Lifetime kLifetime = Lifetime::kRegister;
+    CopyLoop loops[2][2];  // outbound and inbound; inner and outer
+};
+
+inline void SetLoopSizes(bool inbound, int64_t inner, int64_t outer) {
+    CopyLoop* loops = State<LoopRegisters>().loops[inbound];
+    loops[0].size = inner, loops[1].size = outer;
+    SetCopyLoops(inbound, loops[0], loops[1]);
+}
+
+inline void SetLoopStrides(bool inbound, int loop, int64_t src, int64_t dst) {
+    CopyLoop* loops = State<LoopRegisters>().loops[inbound];
+    loops[loop].srcStride = src, loops[loop].dstStride = dst;
+    SetCopyLoops(inbound, loops[0], loops[1]);
 }
 
 }  // namespace ascsim::c
@@ -118,16 +129,36 @@ ASCSIM_C_CALL((template <typename T, typename L2Mode>), asc_copy_gm2ub_align,
               (T * dst, const T* src, int64_t n_burst, int64_t len_burst, int64_t left_padding_num,
                int64_t right_padding_num, bool enable_constant_pad, L2Mode l2_cache_mode,
                int64_t src_stride, int64_t dst_stride),
-              if (!enable_constant_pad && (left_padding_num || right_padding_num))
-                  ascsim::Unsupported("padding at the sides without enable_constant_pad");
               ascsim::c::CopyIn(ascsim::c::Ub(dst), ascsim::c::Global(src, l2_cache_mode),
                                 {n_burst, len_burst, src_stride, dst_stride},
-                                {false, left_padding_num, right_padding_num, 0}))
+                                {false, left_padding_num, right_padding_num, 0,
+                                 !enable_constant_pad}))
 ASCSIM_C_CALL((template <typename T, typename L2Mode>), asc_copy_ub2gm_align,
               (T * dst, const T* src, int64_t n_burst, int64_t len_burst, L2Mode l2_cache_mode,
                int64_t dst_stride, int64_t src_stride),
               ascsim::c::CopyOut(ascsim::c::Global(dst, l2_cache_mode), ascsim::c::Ub(src),
                                  {n_burst, len_burst, dst_stride, src_stride}))
+ASCSIM_C_CALL((inline), asc_set_gm2ub_pad, (uint32_t pad_val), ascsim::SetPadRegister(pad_val))
+
+#define ASCSIM_LOOPS(path, inbound)                                                               \
+    ASCSIM_C_CALL((inline), asc_set_##path##_loop_size, (int64_t loop1_size, int64_t loop2_size), \
+                  ascsim::c::SetLoopSizes(inbound, loop1_size, loop2_size))                       \
+    ASCSIM_C_CALL((inline), asc_set_##path##_loop1_stride,                                        \
+                  (int64_t src_stride, int64_t dst_stride),                                       \
+                  ascsim::c::SetLoopStrides(inbound, 0, src_stride, dst_stride))                  \
+    ASCSIM_C_CALL((inline), asc_set_##path##_loop2_stride,                                        \
+                  (int64_t src_stride, int64_t dst_stride),                                       \
+                  ascsim::c::SetLoopStrides(inbound, 1, src_stride, dst_stride))
+ASCSIM_LOOPS(gm2ub, true)
+ASCSIM_LOOPS(ub2gm, false)
+#undef ASCSIM_LOOPS
+
+ASCSIM_C_TWINS((inline), asc_copy_l12ub,
+               (void* dst_addr, const void* src_addr, bool sub_blockid, int64_t n_burst,
+                int64_t len_burst, int64_t src_gap, int64_t dst_gap),
+               ascsim::cube::CopyL1ToUb(ascsim::c::Ub(dst_addr), ascsim::c::L1(src_addr),
+                                        ascsim::DType::kUint8_t,
+                                        {n_burst, len_burst, src_gap, dst_gap}, sub_blockid))
 
 #else
 

@@ -25,8 +25,24 @@ cube::Operand Global(const T* pointer, L2Mode mode = 0) {
 }
 
 template <typename T>
+cube::Operand Ub(const T* pointer) {
+    return At(pointer, Memory::kUB);
+}
+
+template <typename T>
+cube::Operand L1(const T* pointer) {
+    return At(pointer, Memory::kL1);
+}
+
+// Some parameters are addresses in a buffer, divided by `unit`.
+template <typename T>
+cube::Operand Numbered(uint64_t address, int unit, Memory memory) {
+    return At(reinterpret_cast<const T*>(address * unit), memory);
+}
+
+template <typename T>
 AscendC::LocalTensor<T> Tensor(const T* pointer) {
-    const View view = At(pointer, Memory::kUB);
+    const View view = Ub(pointer);
     if (view.memory != Memory::kUB) Unsupported("a vector operand that is not in UB");
     const uint8_t* base = BufferBase(Memory::kUB);
     auto tensor = AscendC::LocalTensor<T>::Over(
@@ -47,7 +63,14 @@ AscendC::LocalTensor<T> Tensor(const T* pointer) {
         __VA_ARGS__;                                                                 \
     }
 
-// The same, and its _sync twin, which then waits for every pipe.
+// One with no parameters.
+#define ASCSIM_C_ACTION(name, ...)             \
+    inline void name(ascsim::Site site = {}) { \
+        const ascsim::Call call(site);         \
+        __VA_ARGS__;                           \
+    }
+
+// A function and its _sync twin, which then waits for every pipe.
 #define ASCSIM_C_TWINS(head, name, parameters, ...)    \
     ASCSIM_C_CALL(head, name, parameters, __VA_ARGS__) \
     ASCSIM_C_CALL(head, name##_sync, parameters, __VA_ARGS__; ascsim::Barrier(ascsim::Pipe::kALL))

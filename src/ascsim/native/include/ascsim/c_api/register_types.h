@@ -95,6 +95,15 @@ inline int64_t asc_get_ar_spr() { return asc_get_squeeze_status(); }
 inline vector_bool asc_get_mask_spr_b16() { return AscendC::Reg::MoveMask<uint16_t>(); }
 inline vector_bool asc_get_mask_spr_b32() { return AscendC::Reg::MoveMask<uint32_t>(); }
 
+template <typename T>
+void asc_copy(vector_bool& dst, const ascsim::c::Vector<T>& src, int64_t part,
+              ascsim::Site site = {}) {
+    const ascsim::Call call(site);
+    constexpr int64_t kLast = 8 * sizeof(T) - 1;
+    if (ascsim::Within({"part", {0, kLast}, {0, kLast}}, part))
+        dst = ascsim::reg::MaskFromRegister(src, part);
+}
+
 #define ASCSIM_ADDRESS(name, size)                                                                 \
     inline addr_reg name(ascsim::c::Loops loops, int64_t offset0, int64_t offset1 = 0,             \
                          int64_t offset2 = 0, int64_t offset3 = 0) {                               \

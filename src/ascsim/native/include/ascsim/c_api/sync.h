@@ -5,15 +5,8 @@
 #include "ascsim/c_api/operands.h"
 #include "ascsim/core/library_sync.h"
 
-inline void asc_sync(ascsim::Site site = {}) {
-    const ascsim::Call call(site);
-    pipe_barrier(PIPE_ALL);
-}
-inline void asc_sync_vec(ascsim::Site site = {}) {
-    const ascsim::Call call(site);
-    pipe_barrier(PIPE_ALL);
-}
-
+ASCSIM_C_ACTION(asc_sync, pipe_barrier(PIPE_ALL))
+ASCSIM_C_ACTION(asc_sync_vec, pipe_barrier(PIPE_ALL))
 ASCSIM_C_CALL((inline), asc_sync_pipe, (pipe_t pipe), pipe_barrier(pipe))
 ASCSIM_C_CALL((inline), asc_sync_notify, (pipe_t pipe, pipe_t tpipe, int64_t id),
               set_flag(pipe, tpipe, id))

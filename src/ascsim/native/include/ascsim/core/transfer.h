@@ -18,11 +18,13 @@ ASCSIM_API const Opcode& PathOf(Memory dst, Memory src);
 
 struct Rows {
     int64_t count, bytes, srcGap, dstGap;
+    bool mayOverlap = false;  // in UB, by a negative gap
 };
 struct Padding {
     bool isPad;
-    int64_t left, right;  // elements
-    uint64_t value;       // the element's bits
+    int64_t left, right;        // elements
+    uint64_t value;             // the element's bits
+    bool repeatsFirst = false;  // whatever the pad register holds
 };
 
 ASCSIM_API void CopyCount(const View& dst, const View& src, DType dtype, int64_t bytes);

@@ -16,10 +16,11 @@ ASCSIM_API uint64_t ShuffleBits(uint64_t bits, unsigned fromLane, Site site);
 ASCSIM_API uint64_t ReduceBits(uint64_t bits, uint64_t (*fold)(uint64_t, uint64_t), Site site);
 ASCSIM_API void CheckWidth(int64_t width, Site site, const char* api = __builtin_FUNCTION());
 
-// No other thread runs between these two.
-ASCSIM_API void BeginAtomic(const volatile void* address, void* old, int bytes, Site site,
-                            const char* api);
-ASCSIM_API void EndAtomic(const volatile void* address, const void* value, int bytes);
+// No other thread runs between these two. The first gives the address for the second. Outside
+// threads they are the scalar unit's atomic.
+ASCSIM_API void* BeginAtomic(const volatile void* address, void* old, DType dtype, int bytes,
+                             Site site, const char* api);
+ASCSIM_API void EndAtomic(void* address, const void* value, int bytes);
 
 enum class Space { kGlobal, kUbuf, kLocal };
 ASCSIM_API Space SpaceOf(const void* address);
@@ -56,9 +57,9 @@ T Reduce(T value, Site site) {
 template <typename T, typename Update>
 T Atomic(volatile T* address, Update update, Site site, const char* api = __builtin_FUNCTION()) {
     T old;
-    BeginAtomic(address, &old, sizeof old, site, api);
+    void* const target = BeginAtomic(address, &old, kDType<T>, sizeof old, site, api);
     const T value = update(old);
-    EndAtomic(address, &value, sizeof value);
+    EndAtomic(target, &value, sizeof value);
     return old;
 }
 

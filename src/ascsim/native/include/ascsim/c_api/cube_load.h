@@ -1,13 +1,9 @@
-// The cube in the C API: operands in, the product, and results out.
+// The cube's operands in the C API, on their way into L1, L0A, L0B and the bias table.
 #pragma once
 
-#include "ascsim/api/fixpipe.h"
 #include "ascsim/c_api/operands.h"
 #include "ascsim/cube/copy.h"
 #include "ascsim/cube/load.h"
-#include "ascsim/cube/mmad.h"
-
-enum QuantMode_post { NoConv };
 
 constexpr uint64_t ASC_FILL_VALUE_DEFAULT_VALUE = 0;
 union asc_fill_value_config {
@@ -19,17 +15,6 @@ union asc_fill_value_config {
 };
 
 namespace ascsim::c {
-
-template <typename T>
-cube::Operand L1(const T* pointer) {
-    return At(pointer, Memory::kL1);
-}
-
-// Some parameters are addresses in a buffer, divided by `unit`.
-template <typename T>
-cube::Operand Numbered(uint64_t address, int unit, Memory memory) {
-    return At(reinterpret_cast<const T*>(address * unit), memory);
-}
 
 // An integer is a pattern of 32 bits, and anything else one of 16.
 template <typename T, typename Value>
@@ -47,28 +32,6 @@ void CopyBias(uint64_t dst, const T* src, bool converts, const Rows& bursts) {
     if (!converts) return CopyBlocks(to, from, from.dtype, bursts);
     if (std::is_void_v<T>) from = L1(reinterpret_cast<const half*>(src));
     cube::CopyBias(to, from, bursts);
-}
-
-// `option` is disable_gemv on dav-3510, and k_direction_align on dav-2201.
-inline AscendC::MmadParams Product(int64_t m, int64_t k, int64_t n, uint8_t unitFlag, bool option,
-                                   bool fromBias, bool fromZero) {
-    AscendC::MmadParams params(m, n, k, unitFlag, fromBias, fromZero);
-    (__NPU_ARCH__ == 3510 ? params.disableGemv : params.kDirectionAlign) = option;
-    return params;
-}
-
-// The stride of NZ output counts elements on dav-3510, and blocks of 32 bytes on dav-2201.
-inline void Drain(const cube::Operand& dst, const cube::Operand& src, int64_t n, int64_t m,
-                  int64_t dstStride, int64_t srcStride, uint8_t unitFlag, uint64_t mode,
-                  uint8_t relu, bool split, bool toNd) {
-    if (!Within({"quant_pre", {0, VQF322F32_PRE}, {0, VQF322F32_PRE}}, mode)) return;
-    if (relu > 1) Unsupported("a ReLU with a slope");
-    AscendC::DataCopyCO12DstParams params(n, m, dstStride, srcStride, QuantMode_t(mode), relu,
-                                          split, toNd);
-    params.unitFlag = unitFlag;
-    cube::Drain drain = params.Lowered(dst.element);
-    if (__NPU_ARCH__ == 3510) drain.dstStride = dstStride;
-    cube::Fixpipe(dst, src, nullptr, drain);
 }
 
 }  // namespace ascsim::c
@@ -90,33 +53,6 @@ ASCSIM_C_TWINS((template <typename T>), asc_copy_l12bt,
                 int64_t source_gap, int64_t dst_gap),
                ascsim::c::CopyBias(dst, src, conv_control,
                                    {n_burst, len_burst, source_gap, dst_gap}))
-
-#define ASCSIM_MMAD(name, kind)                                                                    \
-    ASCSIM_C_TWINS((template <typename C, typename A, typename B>), name,                          \
-                   (C * c_matrix, const A* a_matrix, const B* b_matrix, int64_t left_height,       \
-                    int64_t n_dim, int64_t right_width, uint8_t unit_flag, bool option,            \
-                    bool c_matrix_source, bool c_matrix_init_val),                                 \
-                   ascsim::cube::Multiply(                                                         \
-                       ascsim::cube::Product::kind, ascsim::c::At(c_matrix, ascsim::Memory::kL0C), \
-                       ascsim::c::At(a_matrix, ascsim::Memory::kL0A),                              \
-                       ascsim::c::At(b_matrix, ascsim::Memory::kL0B), nullptr,                     \
-                       ascsim::c::Product(left_height, n_dim, right_width, unit_flag, option,      \
-                                          c_matrix_source, c_matrix_init_val)))
-ASCSIM_MMAD(asc_mmad, kDense)
-ASCSIM_MMAD(asc_mmad_mx, kScaled)
-#undef ASCSIM_MMAD
-
-ASCSIM_C_CALL((inline), asc_set_l0c2gm_nz2nd,
-              (int64_t nd_num, int64_t src_nd_stride, int64_t dst_nd_stride),
-              AscendC::SetFixpipeNz2ndFlag(nd_num, src_nd_stride, dst_nd_stride))
-ASCSIM_C_CALL((inline), asc_set_l0c_copy_prequant, (uint64_t config),
-              AscendC::SetFixpipePreQuantFlag(config))
-// The first parameter is the address of ReLU slopes, which no supported mode reads.
-ASCSIM_C_CALL((inline), asc_set_l0c2gm_config,
-              (uint64_t, uint64_t quant_pre, bool enable_unit_flag),
-              ascsim::State<ascsim::cube::DrainRegisters>().scales =
-                  ascsim::c::Numbered<uint64_t>(quant_pre, 128, ascsim::Memory::kFB);
-              if (enable_unit_flag) ascsim::cube::ClearUnitFlags())
 
 // `params` makes the engine's struct from the parameters that follow it.
 #define ASCSIM_LOAD(name, memory, Function, params, ...)                                \
@@ -170,6 +106,11 @@ ASCSIM_C_TWINS((inline), asc_copy_gm2l1,
                ascsim::CopyBlocks(ascsim::c::L1(dst), ascsim::c::Global(src),
                                   ascsim::DType::kUint8_t, {n_burst, len_burst, 0, 0}))
 
+// Nor does it say where this form finds the source's stride.
+ASCSIM_C_TWINS((inline), asc_copy_gm2l1,
+               (void*, const void*, int64_t, int64_t, int64_t, int64_t, int64_t, uint8_t, uint8_t),
+               ascsim::Unsupported("the 2D form of asc_copy_gm2l1"))
+
 #define ASCSIM_LOAD_2D(name, memory, transposes)                                                   \
     ASCSIM_LOAD(name, memory, Load,                                                                \
                 LoadData2DParamsV2(m_start_position, k_start_position, m_step, k_step, src_stride, \
@@ -194,21 +135,6 @@ ASCSIM_LOAD(asc_copy_l12l0b_trans, kL0B, LoadTransposed,
 ASCSIM_LOAD_SCALES(asc_copy_l12l0a_mx, kL0A)
 ASCSIM_LOAD_SCALES(asc_copy_l12l0b_mx, kL0B)
 #undef ASCSIM_LOAD_SCALES
-
-ASCSIM_C_TWINS((template <typename T, typename U>), asc_copy_l0c2gm,
-               (T * dst_addr, const U* src_addr, int64_t n_size, int64_t m_size,
-                int64_t loop_dst_stride, int64_t loop_src_stride, uint8_t l2_cache_ctl,
-                uint8_t clip_relu_pre, uint8_t unit_flag_ctl, uint64_t quant_pre, uint8_t relu_pre,
-                bool split_en, bool nz2nd_en, uint64_t quant_post, uint8_t relu_post,
-                bool clip_relu_post, uint8_t eltwise_op, bool eltwise_antq_en, bool c0_pad_en,
-                bool broadcast_en, bool nz2dn_en),
-               if (clip_relu_pre || quant_post || relu_post || clip_relu_post || eltwise_op ||
-                   eltwise_antq_en || c0_pad_en || broadcast_en || nz2dn_en)
-                   ascsim::Unsupported("clip_relu_pre, or an option after nz2nd_en");
-               ascsim::c::Drain(ascsim::c::Global(dst_addr, l2_cache_ctl),
-                                ascsim::c::At(src_addr, ascsim::Memory::kL0C), n_size, m_size,
-                                loop_dst_stride, loop_src_stride, unit_flag_ctl, quant_pre,
-                                relu_pre, split_en, nz2nd_en))
 
 ASCSIM_LOAD_2D(asc_copy_l12l0a, kL0A, false)
 ASCSIM_LOAD_2D(asc_copy_l12l0b, kL0B, false)
@@ -237,18 +163,26 @@ ASCSIM_C_TWINS((template <typename T>), asc_copy_gm2l1_nd2nz,
 ASCSIM_LOAD_2D(asc_copy_l12l0a, kL0A)
 ASCSIM_LOAD_2D(asc_copy_l12l0b, kL0B)
 
-#define ASCSIM_DRAIN(name, memory)                                                               \
-    ASCSIM_C_TWINS((template <typename T, typename U>), name,                                    \
-                   (T * dst, const U* src, int64_t n_size, int64_t m_size, int64_t dst_stride,   \
-                    int64_t src_stride, uint8_t unit_flag_mode, uint64_t quant_pre,              \
-                    uint8_t relu_pre, bool channel_split, bool nz2nd_en),                        \
-                   ascsim::c::Drain(ascsim::c::At(dst, ascsim::Memory::memory),                  \
-                                    ascsim::c::At(src, ascsim::Memory::kL0C), n_size, m_size,    \
-                                    dst_stride, src_stride, unit_flag_mode, quant_pre, relu_pre, \
-                                    channel_split, nz2nd_en))
-ASCSIM_DRAIN(asc_copy_l0c2gm, kGM)
-ASCSIM_DRAIN(asc_copy_l0c2l1, kL1)
-#undef ASCSIM_DRAIN
+// With typed pointers, asc_copy_gm2l1 moves fractals and not bursts.
+#define ASCSIM_LOAD_GLOBAL(name, memory)                                                  \
+    ASCSIM_C_TWINS(                                                                       \
+        (template <typename T, std::enable_if_t<!std::is_void_v<T>, bool> = true>), name, \
+        (T * dst, const T* src, int64_t base_idx, int64_t repeat, int64_t src_stride,     \
+         int64_t dst_gap),                                                                \
+        ascsim::cube::Load(                                                               \
+            ascsim::c::At(dst, ascsim::Memory::memory), ascsim::c::Global(src),           \
+            AscendC::LoadData2DParams(base_idx, repeat, src_stride, 0, dst_gap, false, 0)))
+ASCSIM_LOAD_GLOBAL(asc_copy_gm2l1, kL1)
+ASCSIM_LOAD_GLOBAL(asc_copy_gm2l0a, kL0A)
+ASCSIM_LOAD_GLOBAL(asc_copy_gm2l0b, kL0B)
+#undef ASCSIM_LOAD_GLOBAL
+
+ASCSIM_C_TWINS((inline), asc_copy_l12l0b_sparse,
+               (int8_t* dst, const int8_t* src, const int8_t* index, int64_t start_index,
+                int64_t repeat),
+               ascsim::cube::LoadSparse(ascsim::c::At(dst, ascsim::Memory::kL0B),
+                                        ascsim::c::L1(src), ascsim::c::L1(index),
+                                        {start_index, repeat, 0, 0, 0, false, 0}))
 
 #endif
 
