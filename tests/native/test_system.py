@@ -265,7 +265,7 @@ def floats(count):
     return np.arange(count, dtype=np.float32), np.zeros(count, np.float32)
 
 
-@pytest.mark.parametrize(("soc", "end"), [(A2, 196352), (A5, 253952)])
+@pytest.mark.parametrize(("soc", "end"), [(A2, 196608), (A5, 253952)])
 def test_pools_place_buffers_and_hand_them_over_safely(soc, end):
     (x, y), at = floats(256), np.zeros(6, np.int64)
     assert rules(build(SOURCE, soc).pools[1], x, y, at, 512, 1) == []

@@ -24,6 +24,7 @@ _CONSEQUENCES = (
     _Consequence("cache/stale", "race", same_line=True),
     _Consequence("queue/not-freed", "queue-misuse"),
     _Consequence("memory/gm-overread", "memory/gm-overrun", same_line=True),
+    _Consequence("operator/padding", "memory/gm-overrun", same_line=True),
     _Consequence("memory/tensor-overread", "out-of-bounds", same_line=True),
 )
 

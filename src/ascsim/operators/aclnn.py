@@ -219,7 +219,7 @@ def _build_test(package: Package, paths: Sequence[Path], flags: Sequence[str]) -
 
     def build(sources: Sequence[Path]) -> Path:
         return package.project.searching(
-            lambda search: build_host_program("aclnn", sources, [*own, *search])
+            "aclnn", lambda search: build_host_program("aclnn", sources, [*own, *search])
         )
 
     try:

@@ -108,6 +108,8 @@ class Definition:
         if chip.name.lower().startswith("ascend910_93"):
             own.reverse()
         self.is_registered = bool(own)
+        # Kernels for that chip seldom ask which block they are, so more cores would break them.
+        self.has_one_core = not own and "ascend310b" in self.socs
         config = described["configs"].get(next(iter(own or self.socs), None), {})
         self.settings: dict[str, str] = config.get("settings", {})
         self.inputs, self.outputs = (

@@ -1,6 +1,7 @@
 """The headers that only operator projects include, under each of the vendor's names for them."""
 
 import functools
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,47 +10,53 @@ from ascsim.toolchain.cache import cached, digest
 from ascsim.toolchain.headers import NATIVE
 
 _TEMPLATE_KEY = "ascendc/host_api/tiling/template_argument host_api/tiling/template_argument"
-_REGISTRIES = "register/op_def register/op_def_registry register/op_impl_registry"
-_SHARED = "math_util platform_util shape_util const_util"
-_INFERENCE = "infershape_elewise_util infershape_broadcast_util infershape_reduce_util"
-_CONTEXTS = (
-    "tiling_context tiling_parse_context infer_shape_context infer_datatype_context "
-    "infer_shape_range_context shape storage_shape tensor runtime_attrs continuous_vector"
+_INVALID = "value dtype format shape shapedim shapesize listsize tensornum attr input input_dtype"
+_INVALID_FORMS = (
+    "FOR_INVALID_{} FOR_INVALID_{}_WITH_REASON FOR_INVALID_{}S_WITH_REASON WITH_INVALID_{}"
 )
 
-
-def _under(folders: str, names: str) -> str:
-    return " ".join(f"{folder}/{name}" for folder in folders.split() for name in names.split())
-
-
-# By side: one of our headers, and the names that lead to it.
-_ALIASES = {
+# By side: one of our headers, and the vendor's names that lead to it.
+_UTILITIES = r"((op_common/)?op_host/)?(util/)?"
+_STAND_INS = {
+    "host": {
+        "ascsim/operators/utilities.h": (
+            rf"{_UTILITIES}((extern_)?math|platform|shape|const|tiling(_base)?|infershape_\w+)_util"
+            rf"|{_UTILITIES}(fp16|bfloat16|tiling_base_class)"
+        ),
+        "ascsim/operators/log.h": r"(op_common/)?log/\w+|(toolchain/)?slog|(base/)?[ad]log_pub|op_log",
+        "ascsim/operators/prototype.h": r"graph/operator(_reg)?",
+        "tiling/tiling_api.h": r"(ascendc/)?(tiling|lib|adv_api|host_api)/.*|tiling_api",
+        "ascsim/operators/host.h": r"(register|exe_graph|graph|platform)/.*|platform_ascendc",
+    },
+    "kernel": {
+        "ascsim/operators/arithmetic.h": r"(op_common/)?op_kernel/(math|platform)_util",
+        # A kernel may include the host's tiling header. The real ones would clash with DT_FLOAT.
+        "register/tilingdata_base.h": r"(register|exe_graph)/.*",
+        "kernel_operator.h": (
+            r"(lib|adv_api|basic_api)/.*|kernel_(operator\w+|\w+_intf|utils|common|tensor|tpipe|log|type)"
+        ),
+    },
+    "aclnn": {"ascsim/operators/aclnn.h": r"aclnn/(acl_meta|aclnn_base)|acl/acl_\w+"},
+}
+# The names that most projects use, and ones that must win over a repository's own copy.
+_COMMON_NAMES = {
     "host": {
         "ascsim/operators/host.h": (
-            f"{_REGISTRIES} register/device_op_impl_registry register/op_config_registry "
-            f"{_under('exe_graph/runtime', _CONTEXTS)} graph/utils/type_utils graph/ascend_string "
-            "graph/ge_error_codes platform/platform_ascendc platform/platform_info "
-            "platform/platform_infos_def"
+            "register/op_def_registry register/op_impl_registry graph/utils/type_utils "
+            "exe_graph/runtime/tiling_context exe_graph/runtime/infer_shape_context"
         ),
-        "ascsim/operators/log.h": (
-            "log/log op_common/log/log log/ops_log error/ops_error err/ops_err op_log"
-        ),
+        "ascsim/operators/log.h": "log/log op_common/log/log log/ops_log error/ops_error err/ops_err",
         "ascsim/operators/utilities.h": (
-            f"{_under('util op_host/util op_common/op_host/util', _SHARED)} "
-            f"{_under('. op_host op_common/op_host', _INFERENCE)} "
-            f"{_under('op_host op_common/op_host', 'tiling_base_util tiling_util')}"
+            "util/math_util util/platform_util op_common/op_host/util/math_util "
+            "op_common/op_host/util/platform_util op_host/infershape_reduce_util"
         ),
         "ascsim/operators/template_key.h": _TEMPLATE_KEY,
-        "tiling/tiling_api.h": "tiling_api",
     },
     "kernel": {
         "ascsim/operators/template_key.h": _TEMPLATE_KEY,
-        # A kernel may include the host's tiling header. The real ones would clash with DT_FLOAT.
-        "register/tilingdata_base.h": f"{_REGISTRIES} tiling/tiling_api",
+        "register/tilingdata_base.h": "tiling/tiling_api",
     },
-    "aclnn": {
-        "ascsim/operators/aclnn.h": "aclnn/acl_meta aclnn/aclnn_base acl/acl_op_compiler acl/acl_rt"
-    },
+    "aclnn": {"ascsim/operators/aclnn.h": "acl/acl_op_compiler"},
 }
 
 
@@ -71,6 +78,15 @@ def _constants(prefix: str) -> str:
     )
 
 
+def _logs_of_invalid() -> str:
+    """The OP_LOGE_FOR_INVALID_<what> macros."""
+    return "".join(
+        f'#define OP_LOGE_{form.format(what.upper())}(...) ASCSIM_INVALID("{what}", __VA_ARGS__)\n'
+        for what in _INVALID.split()
+        for form in _INVALID_FORMS.split()
+    )
+
+
 @functools.cache
 def side_folder(side: str) -> Path:
     """What the host, kernel or aclnn side of a project searches before the common headers."""
@@ -80,6 +96,15 @@ def side_folder(side: str) -> Path:
     }
     headers["graph/c_types.h"] = _constants("C_")
     headers["ascsim/operators/kernel_types.h"] = _constants("")
-    for target, names in _ALIASES[side].items():
+    headers["ascsim/operators/log_invalid.h"] = _logs_of_invalid()
+    for target, names in _COMMON_NAMES[side].items():
         headers |= {f"{name}.h": f'#include "{target}"\n' for name in names.split()}
     return header_folder(headers)
+
+
+def stand_in(side: str, header: str) -> Path | None:
+    """A folder in which one of the vendor's many headers leads to ours."""
+    for target, names in _STAND_INS[side].items():
+        if re.fullmatch(rf"({names})\.h", header) and ".." not in header:
+            return header_folder({header: f'#include "{target}"\n'})
+    return None

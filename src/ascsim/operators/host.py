@@ -30,6 +30,7 @@ class Call:
 
     def words(self) -> Iterator[object]:
         """As native/operators/host.cpp reads them."""
+        yield int(self.definition.has_one_core)
         yield self.definition.name
         for side in (self.definition.inputs, self.definition.outputs):
             yield len(side)

@@ -159,9 +159,8 @@ def build_kernel(
     selection = _selection(source, kernel, notes, key)
 
     takes_workspace = len(kernel.parameters) == len(definition.parameters) + 2
-    if takes_workspace:
-        enter = f"::ascsim::operators::EnterKernel({kernel.parameters[-2]});"
-        source.insert_after(kernel.body[0], enter)
+    workspace = kernel.parameters[-2] if takes_workspace else ""
+    source.insert_after(kernel.body[0], f"::ascsim::operators::EnterKernel({workspace});")
     _choose_cores(source, kernel, selection.cores)
     structs = described["structs"]
     hosts = structs.get(f"{definition.name}_{key}", structs.get(definition.name))
@@ -176,5 +175,5 @@ def build_kernel(
         f"{{ ascsim::operators::Launch(&::{instance}, arguments); }}, nullptr}};\n"
     )
     library = link([compile_text(text, options)], "-shared", "-Wl,--no-undefined")
-    uses = takes_workspace and any(source.find(kernel.parameters[-2], *kernel.body))
+    uses = takes_workspace and any(source.find(workspace, *kernel.body))
     return BuiltKernel(library, takes_workspace, uses, _untested_key(source, kernel, key))

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ascsim.chips import DAV_3510, Chip, find_chip
 from ascsim.findings import Finding, KernelError, errors
@@ -60,7 +61,7 @@ class Package:
         self.chip, self.settings = chip, replace(settings, chip=chip)
         flags, sources = Options().with_flags(self._flags).flags, self.project.host_sources(chip)
         program = self.project.searching(
-            lambda search: build_host_program("host", sources, [*flags, *search])
+            "host", lambda search: build_host_program("host", sources, [*flags, *search])
         )
         self.host = Host(program, self.settings)
         self._described = self.host.describe()
@@ -78,9 +79,10 @@ class Package:
             path = project.kernel_source(self.chip, definition.name, stem)
             options = Options(self.chip.arch).with_flags([*project.kernel_flags, *self._flags])
             self._kernels[variant] = project.searching(
+                "kernel",
                 lambda search: build_kernel(
                     path, definition, self._described, combination, key, options.with_flags(search)
-                )
+                ),
             )
         return self._kernels[variant]
 
@@ -95,11 +97,13 @@ class Package:
         warnings = list(kernel.warnings)
         places, workspace, short = [definition.place], tiling["workspace"], None
         if not definition.is_registered:
-            socs = ", ".join(definition.socs) or "no chip"
-            name, soc = definition.name, self.chip.name
-            warnings.append(
-                finding("operator/other-chip", places, operator=name, socs=socs, soc=soc)
-            )
+            facts: dict[str, Any] = {
+                "operator": definition.name,
+                "socs": ", ".join(definition.socs) or "no chip",
+                "soc": self.chip.name,
+                "cores": ", tiled for the one core of ascend310b" * definition.has_one_core,
+            }
+            warnings.append(finding("operator/other-chip", places, **facts))
             if 0 < workspace < _SYSTEM_WORKSPACE:  # the library takes less on other chips
                 workspace += _SYSTEM_WORKSPACE
         if workspace <= _SYSTEM_WORKSPACE and kernel.uses_workspace:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ascsim.chips import Chip
 from ascsim.findings import BuildError
+from ascsim.operators.headers import stand_in
 from ascsim.rules import finding
 
 _SOURCES = (".cpp", ".cc", ".cxx", ".asc")
@@ -62,7 +63,7 @@ class Project:
     root: Path
     host: Path
     kernel: Path
-    _found_folders: list[Path] = field(default_factory=list)
+    _found_folders: dict[str, list[Path]] = field(default_factory=dict)  # by side
 
     @classmethod
     def at(cls, folder: Path) -> "Project":
@@ -125,18 +126,20 @@ class Project:
         )
         return next(candidates, None) or next((p for p in parents if (p / header).is_file()), None)
 
-    def searching(self, build: Callable[[list[str]], T]) -> T:
+    def searching(self, side: str, build: Callable[[list[str]], T]) -> T:
         """Calls `build` with include flags, and again with more for each header that it misses.
 
         Build files name these folders in too many ways to be read.
         """
+        folders = self._found_folders.setdefault(side, [self.host, self.kernel])
         while True:
-            folders = [self.host, self.kernel, *self._found_folders]
             try:
                 return build([f"-idirafter{folder}" for folder in folders])
             except BuildError as error:
-                missing = _MISSING_HEADER.search(error.findings[0].message)
-                folder = self._folder_of(missing[1] or missing[2]) if missing else None
+                if not (missing := _MISSING_HEADER.search(error.findings[0].message)):
+                    raise
+                header = missing[1] or missing[2]
+                folder = self._folder_of(header) or stand_in(side, header)
                 if folder is None or folder in folders:
                     raise
-                self._found_folders.append(folder)
+                folders.append(folder)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ascsim.operators.types import kernel_type
+from ascsim.operators.types import TYPE_NAMES, kernel_type
 
 _FIELD = re.compile(r"\[ *(\w+) +(\w+) *:([^]]*)\]")
 _LIST, _ANY = 1, 1024  # ASCENDC_TPL_UI_LIST, ASCENDC_TPL_INPUT
@@ -44,10 +44,11 @@ def unpack(key: int, declared: str, selected: str, program: str) -> Selection:
     for kind, name, text in _FIELD.findall(declared):
         bits, known = _field(text, program)
         rest, value = divmod(rest, 1 << bits)
-        if kind == "index":
-            if value >= len(known):
-                raise LookupError(f"declares no value of {name} for tiling key {key}")
-            value = known[value]
+        if (kind == "index" and value >= len(known)) or (
+            kind == "type" and value not in TYPE_NAMES
+        ):
+            raise LookupError(f"declares no value of {name} for tiling key {key}")
+        value = known[value] if kind == "index" else value
         values[name] = value
         selection.cores = value if kind == "cores" else selection.cores
         spelt = str(bool(value)).lower() if kind == "flag" else str(value)

@@ -48,7 +48,7 @@ struct aclOpExecutor {
     int64_t blocks = 0;
     uint64_t workspaceSize = 0;
     std::vector<Piece> arguments, initialValues;
-    bool repeatable = false;
+    bool repeatable = false, spent = false;
 };
 
 namespace {
@@ -317,9 +317,10 @@ aclnnStatus Execute(void* workspace, uint64_t workspaceSize, aclOpExecutor* exec
         if (!executor) return Refuse("the executor is null", ACLNN_ERR_PARAM_NULLPTR);
         if (executor->workspaceSize > (workspace ? workspaceSize : 0))
             return Refuse("the workspace is smaller than was asked for", ACLNN_ERR_PARAM_INVALID);
+        if (executor->spent) Report("operator/spent-executor", {});
     }
     if (executor->entry) Launch(*executor, workspace, stream, site);
-    if (!executor->repeatable) delete executor;
+    executor->spent = !executor->repeatable;  // it is kept, so that a second use can be told
     return OK;
 }
 

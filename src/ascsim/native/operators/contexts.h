@@ -13,6 +13,23 @@ public:
     uint32_t GetCoreNumByType(const std::string& type) {
         return type == "VectorCore" ? GetCoreNum() : ascsim::ThisChip().cubeCores;
     }
+    // The vendor's table of a chip's properties is not here, so every key is unknown.
+    bool GetPlatformRes(const std::string&, const std::string&, std::string&) { return false; }
+};
+
+struct OptionalInfo {};
+struct PlatformInfo {
+    struct {
+        std::string short_soc_version;
+    } str_info;
+};
+
+struct PlatformInfoManager {
+    static PlatformInfoManager Instance() { return {}; }
+    ge::graphStatus GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo&) const {
+        info.str_info.short_soc_version = ascsim::Is3510() ? "Ascend950" : "Ascend910B";
+        return ge::GRAPH_SUCCESS;
+    }
 };
 
 }  // namespace fe

@@ -3,7 +3,7 @@
 #include <cstdarg>
 #include <fstream>
 
-#include "ascsim/core/watch.h"
+#include "ascsim/core/projects.h"
 #include "ascsim/operators/json.h"
 
 namespace ascsim::operators {
@@ -278,6 +278,7 @@ int main(int, char** arguments) {
         reply = DescribeAll();
     } else {
         request.open(folder + "/request");
+        if (const int cores = Number()) ascsim::LimitCores(cores);
         const gert::ComputeNodeInfo node = ReadNode();
         Registered().definitions[node.type_].make();  // an OpDef registers functions as it is made
         reply = (job == "infer" ? Infer : Tile)(node, ImplementationOf(node.type_.c_str()));

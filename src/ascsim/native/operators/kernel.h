@@ -4,6 +4,7 @@
 #define ASCSIM_OPERATOR_KERNEL
 
 #include "ascsim/core/device.h"
+#include "ascsim/core/projects.h"
 #include "kernel_operator.h"
 #include "kernel_tiling/kernel_tiling.h"
 // After those, since its macros have common names.
@@ -42,9 +43,12 @@ namespace ascsim::operators {
 
 constexpr uint64_t Key(uint64_t key) { return key; }
 
+inline void EnterKernel() { State<OperatorLaunch>().countsOnPadding = true; }
+
 // A kernel is given the user's part of its workspace, which follows the library's.
 template <typename T>
 void EnterKernel(T*& workspace) {
+    EnterKernel();
     SetSystemWorkspace((uint8_t*)workspace);
     workspace = (T*)((uintptr_t)workspace + kSystemWorkspaceBytes);
 }

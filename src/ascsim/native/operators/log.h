@@ -8,6 +8,14 @@ inline void Log(Site site, const char* level, const std::string& text) {
 }
 inline void Log(Site, const char*) {}
 
+template <typename... Details>
+void LogInvalid(Site site, const char* what, const Details&... details) {
+    std::ostringstream text;
+    text << "invalid " << what;
+    ((text << ": " << details), ...);
+    Log(site, "ERROR", text.str());
+}
+
 }  // namespace ascsim::operators
 
 // The first argument names the operator, which the report does already.
@@ -27,6 +35,20 @@ inline void Log(Site, const char*) {}
 #define VECTOR_INNER_ERR_REPORT_TILIING OP_LOGE
 #define CUBE_INNER_ERR_REPORT OP_LOGE
 
+#define OPS_LOG_EVENT OP_LOGI
+#define OPS_LOG_D_FULL OP_LOGD
+#define OPS_LOG_I_FULL OP_LOGI
+#define OPS_LOG_W_FULL OP_LOGW
+#define OPS_LOG_FULL(level, ...) OP_LOGD(__VA_ARGS__)
+#define REPORT_INNER_ERR_MSG OP_LOGE
+
+#define ASCSIM_INVALID(what, who, ...) ::ascsim::operators::LogInvalid({}, what, __VA_ARGS__)
+#include "ascsim/operators/log_invalid.h"
+
+enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
+enum { OP = 63 };  // the module that operators log as
+inline int32_t CheckLogLevel(int32_t, int32_t level) { return level >= DLOG_ERROR; }
+
 #define OP_CHECK_IF(failed, log, action) \
     do {                                 \
         if (failed) {                    \
@@ -41,6 +63,9 @@ inline void Log(Site, const char*) {}
 #define OP_LOGE_IF(failed, result, ...) OP_CHECK_IF(failed, OP_LOGE(__VA_ARGS__), return result)
 #define OPS_LOG_E_IF(failed, who, action, ...) \
     OP_CHECK_IF(failed, OP_LOGE(who, __VA_ARGS__), action)
+#define OPS_LOG_D_IF(holds, who, action, ...) OP_CHECK_IF(holds, OP_LOGD(who, __VA_ARGS__), action)
+#define OPS_LOG_I_IF(holds, who, action, ...) OP_CHECK_IF(holds, OP_LOGI(who, __VA_ARGS__), action)
+#define OPS_LOG_W_IF(holds, who, action, ...) OP_CHECK_IF(holds, OP_LOGW(who, __VA_ARGS__), action)
 #define OPS_LOG_E_IF_NULL(who, pointer, action) \
     OP_CHECK_IF((pointer) == nullptr, OP_LOGE(who, "%s is null", #pointer), action)
 #define OP_CHECK_NULL_WITH_CONTEXT(who, pointer) \

@@ -54,6 +54,8 @@ constexpr const char* KernelTypeName(const char* spelt) {
 
 namespace gert {
 
+enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+
 class OpImplRegisterV2 {
     template <typename Context>
     using Function = typename ascsim::operators::Hook<Context>::Function;
@@ -84,7 +86,10 @@ public:
     // These guide a graph's compiler, and mean nothing to one call.
     Self& InferShapeRange(Function<InferShapeRangeContext>) { return *this; }
     Self& InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
-    Self& TilingInputsDataDependency(std::initializer_list<int32_t>) { return *this; }
+    Self& TilingInputsDataDependency(std::initializer_list<int32_t>,
+                                     std::initializer_list<TilingPlacement> = {}) {
+        return *this;
+    }
     Self& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
 
 private:

@@ -145,7 +145,14 @@ struct CompileTimeTensorDesc {
     StorageFormat format_;
 };
 
+enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing };
+struct TensorPlacementUtils {
+    static bool IsOnDevice(TensorPlacement placement) { return placement == kOnDeviceHbm; }
+    static bool IsOnHost(TensorPlacement placement) { return !IsOnDevice(placement); }
+};
+
 struct Tensor : CompileTimeTensorDesc {
+    TensorPlacement GetPlacement() const { return GetAddr() ? kOnHost : kOnDeviceHbm; }
     const StorageShape& GetShape() const { return shape_; }
     const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
     const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }

@@ -1,31 +1,20 @@
 // The helpers that the vendor's operator repositories share.
 #pragma once
 
+#include "ascsim/core/numbers.h"
+#include "ascsim/operators/arithmetic.h"
 #include "ascsim/operators/log.h"
+#include "ascsim/operators/tiling_class.h"
 
 namespace Ops::Base {
 
-template <typename T>
-constexpr T FloorDiv(T x, T y) {
-    return y == 0 ? x : x / y;
-}
-template <typename T>
-constexpr T CeilDiv(T x, T y) {
-    return y == 0 ? x : x / y + (x % y != 0 && (x < 0) == (y < 0));
-}
-template <typename T>
-constexpr T FloorAlign(T x, T unit) {
-    return unit == 0 ? 0 : x / unit * unit;
-}
-template <typename T>
-constexpr T CeilAlign(T x, T unit) {
-    return CeilDiv(x, unit) * unit;
-}
+using fp16_t = _Float16;
+using half = _Float16;
+using bfloat16 = ::bfloat16_t;
+using ::bfloat16_t;
 
 inline uint32_t GetAivCoreNum(const void*) { return ascsim::ThisChip().vectorCores; }
 inline uint32_t GetAicCoreNum(const void*) { return ascsim::ThisChip().cubeCores; }
-inline uint32_t GetUbBlockSize(const void*) { return 32; }
-inline uint32_t GetVRegSize(const void*) { return 256; }
 inline bool IsRegbaseSocVersion(const void*) { return ascsim::Is3510(); }
 inline uint32_t GetUbSize(const void*) {
     uint64_t size = 0;
@@ -42,8 +31,41 @@ inline bool IsUnknownRank(const gert::Shape& shape) {
     return shape == gert::Shape{ge::UNKNOWN_DIM_NUM};
 }
 inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
+inline void SetUnknownShape(int64_t rank, gert::Shape& shape) {
+    shape.SetScalar();
+    while (rank-- > 0) shape.AppendDim(ge::UNKNOWN_DIM);
+}
 inline bool IsUnknownShape(const gert::Shape& shape) {
     return std::count(&shape[0], &shape[0] + shape.GetDimNum(), ge::UNKNOWN_DIM) > 0;
+}
+
+template <typename T>
+void GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape) {
+    shape.SetScalar();
+    for (int64_t i = 0; i < tensor->GetShapeSize(); ++i) shape.AppendDim(tensor->GetData<T>()[i]);
+}
+template <typename Context>
+bool GetConstIntToShape(Context* context, int64_t index, gert::Shape& shape) {
+    const gert::Tensor* tensor = context->GetInputTensor(index);
+    if (!tensor || (tensor->GetShapeSize() && !tensor->GetAddr())) return false;
+    switch (tensor->GetDataType()) {
+        case ge::DT_INT32:
+            return GetValueToShape<int32_t>(tensor, shape), true;
+        case ge::DT_UINT32:
+            return GetValueToShape<uint32_t>(tensor, shape), true;
+        case ge::DT_INT64:
+        case ge::DT_UINT64:
+            return GetValueToShape<int64_t>(tensor, shape), true;
+        default:
+            return false;
+    }
+}
+template <typename Context, typename T>
+bool GetConstInt(Context* context, int64_t index, T& value) {
+    gert::Shape values;
+    if (!GetConstIntToShape(context, index, values) || values.IsScalar()) return false;
+    value = values[0];
+    return true;
 }
 
 inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second,
@@ -57,6 +79,15 @@ inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second,
         if (dim != 1 && dim != shape[at]) return false;
     }
     *result = shape;
+    return true;
+}
+
+inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result) {
+    gert::Shape all;
+    for (const gert::Shape* shape : shapes) {
+        if (!BroadcastShape(&all, shape, &all)) return false;
+    }
+    *result = all;
     return true;
 }
 

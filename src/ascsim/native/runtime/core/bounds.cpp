@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ascsim/core/buffer.h"
+#include "ascsim/core/projects.h"
 #include "core/cores.h"
 #include "core/memory.h"
 #include "core/session.h"
@@ -63,11 +64,16 @@ bool InGlobal(const View& view, Span span, Use use, Access& access) {
     if (start >= 0 && end <= allocation->bytes) return true;
     // aclrtMalloc rounds a size up to whole blocks, and adds one more.
     const bool hasSlack = allocation->origin != Allocation::Origin::kStatic;
-    const bool inPadding = use.mayDiscard && hasSlack && start >= 0 &&
-                           end <= RoundUpTo(allocation->bytes, kBlockBytes) + kBlockBytes;
-    Report(inPadding ? "memory/gm-overread" : "memory/gm-overrun",
-           {{"verb", verb}, {"start", start}, {"end", end}, {"size", allocation->bytes}});
-    if (inPadding) TaintExcess(view, allocation->data, allocation->data + allocation->bytes);
+    const bool inPadding =
+        hasSlack && start >= 0 && end <= RoundUpTo(allocation->bytes, kBlockBytes) + kBlockBytes;
+    const char* rule = "memory/gm-overrun";
+    if (inPadding && use.mayDiscard) {
+        rule = "memory/gm-overread";
+        TaintExcess(view, allocation->data, allocation->data + allocation->bytes);
+    } else if (inPadding && State<OperatorLaunch>().countsOnPadding) {
+        rule = "operator/padding";
+    }
+    Report(rule, {{"verb", verb}, {"start", start}, {"end", end}, {"size", allocation->bytes}});
     return hasSlack && start >= -kSlackBytes + 4 && end <= allocation->bytes + kSlackBytes - 4;
 }
 

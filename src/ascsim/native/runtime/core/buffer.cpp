@@ -9,6 +9,7 @@
 #include "ascsim/core/state.h"
 #include "ascsim/generated/buffers.h"
 #include "core/claims.h"
+#include "core/cores.h"
 #include "core/session.h"
 
 namespace ascsim {
@@ -156,7 +157,8 @@ int64_t HighWater(Memory memory) {
 }
 
 int64_t StackEnd(Memory memory) {
-    const bool hasMessages = memory == Memory::kUB || memory == Memory::kL1;
+    const bool hasMessages =
+        memory == Memory::kL1 || (memory == Memory::kUB && LaunchTopology().cube);
     return ThisChip().Capacity(memory) - (hasMessages ? ThisChip().messageBytes : 0);
 }
 

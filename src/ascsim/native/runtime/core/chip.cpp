@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ascsim/core/call.h"
+#include "ascsim/core/projects.h"
 #include "ascsim/generated/chips.h"
 #include "core/cores.h"
 
@@ -24,6 +25,12 @@ void UseChip(const char* name) {
     for (const Chip& chip : kChips) {
         if (std::strcmp(chip.name, name) == 0) chosen = &chip;
     }
+}
+
+void LimitCores(int cores) {
+    static Chip limited = ThisChip();
+    limited.cubeCores = limited.vectorCores = cores;
+    chosen = &limited;
 }
 
 const Chip& ThisChip() {

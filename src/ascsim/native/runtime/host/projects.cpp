@@ -1,4 +1,4 @@
-#include "ascsim/core/watch.h"
+#include "ascsim/core/projects.h"
 
 #include "core/session.h"
 
