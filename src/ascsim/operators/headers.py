@@ -23,7 +23,7 @@ _STAND_INS = {
             rf"{_UTILITIES}((extern_)?math|platform|shape|const|tiling(_base)?|infershape_\w+)_util"
             rf"|{_UTILITIES}(fp16|bfloat16|tiling_base_class)"
         ),
-        "ascsim/operators/log.h": r"(op_common/)?log/\w+|(toolchain/)?slog|(base/)?[ad]log_pub|op_log",
+        "ascsim/operators/log.h": r"(op_common/)?log/\w+|(\w+/)?(slog|[ad]log_pub|op_log)",
         "ascsim/operators/prototype.h": r"graph/operator(_reg)?",
         "tiling/tiling_api.h": r"(ascendc/)?(tiling|lib|adv_api|host_api)/.*|tiling_api",
         "ascsim/operators/host.h": r"(register|exe_graph|graph|platform)/.*|platform_ascendc",
@@ -45,7 +45,9 @@ _COMMON_NAMES = {
             "register/op_def_registry register/op_impl_registry graph/utils/type_utils "
             "exe_graph/runtime/tiling_context exe_graph/runtime/infer_shape_context"
         ),
-        "ascsim/operators/log.h": "log/log op_common/log/log log/ops_log error/ops_error err/ops_err",
+        "ascsim/operators/log.h": (
+            "log/log op_common/log/log log/ops_log error/ops_error err/ops_err"
+        ),
         "ascsim/operators/utilities.h": (
             "util/math_util util/platform_util op_common/op_host/util/math_util "
             "op_common/op_host/util/platform_util op_host/infershape_reduce_util"
