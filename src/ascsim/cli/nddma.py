@@ -32,7 +32,7 @@ def _quantity(option: str, word: str) -> Any:
     try:
         import sympy
     except ImportError:
-        raise ValueError(f"--{option} has a name: pip install 'ascsim[symbolic]'") from None
+        raise ValueError(f"--{option} has a name, which needs SymPy: pip install sympy") from None
     return sympy.Symbol(word, integer=True, positive=True)
 
 

@@ -207,3 +207,7 @@ def test_memory_that_a_thread_should_not_read(mode, rule):
     result = cli("run", source_file(PROGRAM), "--soc", A5, "--", mode)
     assert result.faults[0]["rule"] == rule
     assert result.status == (mode != "atomic")  # which counts from zero, with a warning
+
+
+def test_an_empty_kernel_keeps_its_launch_bound(program):
+    assert faults(program.empty[2, 2048]) == []

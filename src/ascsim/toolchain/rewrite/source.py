@@ -49,11 +49,18 @@ def users_code_has(text: str, patterns: Iterable[str]) -> bool:
     return False
 
 
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    token: int  # orders what is put between two tokens that touch, as in `{}`
+    text: str
+
+
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text
         self._markers = list(_MARKER.finditer(text))
-        self._edits: list[tuple[int, int, str]] = []
+        self._edits: list[_Edit] = []
         users = {name: is_users(_unescape(name)) for name in {m[2] for m in self._markers}}
         ends = [marker.start() for marker in self._markers[1:]] + [len(text)]
         self.tokens = [
@@ -103,21 +110,21 @@ class Source:
         raise BuildError([finding("build/compile", [self.location(index)], text=text, notes="")])
 
     def replace(self, index: int, text: str) -> None:
-        self._edits.append((self.tokens[index].start, self.tokens[index].end, text))
+        self._edits.append(_Edit(self.tokens[index].start, self.tokens[index].end, index, text))
 
     def erase(self, start: int, end: int) -> None:
         for index in range(start, end):
             self.replace(index, " " * len(self[index]))
 
     def insert_before(self, index: int, text: str) -> None:
-        self._edits.append((self.tokens[index].start, self.tokens[index].start, text))
+        self._edits.append(_Edit(self.tokens[index].start, self.tokens[index].start, index, text))
 
     def insert_after(self, index: int, text: str) -> None:
-        self._edits.append((self.tokens[index].end, self.tokens[index].end, text))
+        self._edits.append(_Edit(self.tokens[index].end, self.tokens[index].end, index, text))
 
     def edited(self) -> str:
         pieces, done = [], 0
-        for start, end, text in sorted(self._edits, key=lambda edit: edit[:2]):
+        for start, end, _, text in sorted(self._edits, key=lambda edit: edit[:3]):
             pieces += [self.text[done:start], text]
             done = max(done, end)
         return "".join([*pieces, self.text[done:]])
