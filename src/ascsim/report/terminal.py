@@ -46,8 +46,10 @@ def _times(launches: Iterable[Launch], soc: str) -> Table | None:
     if not rows:
         return None
     pipes = list(dict.fromkeys(pipe for *_, busy in rows for pipe, time in busy if time))
+    title = f"Predicted time on {soc}, in us"
+    narrow = len(pipes) > 5  # so that a mix kernel's row fits 80 columns
     table = Table(
-        box=None, title=f"Predicted time on {soc}, in us", title_justify="left", pad_edge=False
+        box=None, title=title, title_justify="left", pad_edge=False, collapse_padding=narrow
     )
     table.add_column("kernel", overflow="fold")
     for heading in ("blocks", "task", "bound by", *pipes):
