@@ -19,7 +19,7 @@ from ascsim.launch.session import DEFAULT_TIMEOUT, Session, Settings
 from ascsim.launch.signature import CType, read_signatures
 from ascsim.launch.worker import borrow_worker
 from ascsim.timing.parameters import checked_file
-from ascsim.toolchain.build import compile_text, link, preprocess
+from ascsim.toolchain.build import compile_sides, link, preprocess_sides
 from ascsim.toolchain.options import Options, define_flags
 from ascsim.toolchain.rewrite import Kernel as Declaration
 from ascsim.toolchain.rewrite.kernels import entry_symbol
@@ -45,14 +45,14 @@ class Program:
 
     def __init__(self, source: Path, options: Options, settings: Settings) -> None:
         self._source, self._options, self._settings = source, options, settings
-        self._text = preprocess(source, options)
+        self._texts = preprocess_sides(source, options)
         self._entries: dict[str, _Entry] = {}
         self._declarations = {kernel.name: kernel for kernel in self._build([])}
 
     def _build(self, instances: list[str], structs: Sequence[str] = ()) -> list[Declaration]:
         # A stand-in kernel per struct puts its layout in the debug information.
         extra = "".join(f"__global__ void ascsim_{_plain(name)}({name}*) {{}}" for name in structs)
-        unit = compile_text(self._text + extra, self._options, instances)
+        unit = compile_sides([text + extra for text in self._texts], self._options, instances)
         library = link([unit], "-shared", "-Wl,--no-undefined")
         for symbol, types in read_signatures(library).items():
             self._entries.setdefault(symbol, _Entry(library, symbol, types))
@@ -165,7 +165,7 @@ class Kernel:
         fields = as_fields(value)
         if fields is None or ctype.target is None or ctype.target.fields is not None:
             return ctype
-        structs = find_structs(Source(self._program._text))
+        structs = find_structs(Source(self._program._texts[0]))
         fitting = [struct for struct, words in structs.items() if words >= fields.keys()]
         if type(value).__name__ in fitting:
             fitting = [type(value).__name__]

@@ -79,8 +79,8 @@ class Session:
     def read(self, ending: Ending) -> Recording:
         logs = [ProcessLog(path) for path in sorted(self.folder.glob("*.log"))]
         findings = [fault for log in logs for fault in log.faults]
-        # A configure step may try builds that are meant to fail.
-        if ending.code != 0:
+        # A configure step may try builds that are meant to fail, and a script may ignore a failure.
+        if ending.code != 0 or not logs:
             findings += self._build_errors()
         return Recording(
             [trace for log in logs for trace in log.traces],

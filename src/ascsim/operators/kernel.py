@@ -14,7 +14,7 @@ from ascsim.operators.project import plain
 from ascsim.operators.template_key import Selection, unpack
 from ascsim.operators.types import kernel_type
 from ascsim.rules import finding
-from ascsim.toolchain.build import compile_text, link, preprocess
+from ascsim.toolchain.build import compile_sides, link, preprocess_sides
 from ascsim.toolchain.diagnostics import is_users
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite.kernels import Kernel, find_kernels
@@ -153,7 +153,21 @@ def build_kernel(
     ours = side_folder("kernel")
     first = f"-I{ours}", f"-include{ours}/ascsim/operators/kernel.h"
     options = options.with_flags(["-fvisibility=hidden", *_macros(combination, key), *first])
-    source = Source(preprocess(path, options))
+    texts, uses, warnings = [], False, []
+    for source in map(Source, preprocess_sides(path, options)):
+        text, kernel = _completed(path, source, definition, described, key)
+        takes_workspace = len(kernel.parameters) == len(definition.parameters) + 2
+        uses |= takes_workspace and any(source.find(kernel.parameters[-2], *kernel.body))
+        warnings = warnings or _untested_key(source, kernel, key)
+        texts.append(text)
+    library = link([compile_sides(texts, options)], "-shared", "-Wl,--no-undefined")
+    return BuiltKernel(library, takes_workspace, uses, warnings)
+
+
+def _completed(
+    path: Path, source: Source, definition: Definition, described: Reply, key: int
+) -> tuple[str, Kernel]:
+    """The source, with what the vendor's build generates for it."""
     notes = dict(_NOTE.findall(source.text))
     kernel = _entry(path, source, definition)
     selection = _selection(source, kernel, notes, key)
@@ -174,6 +188,4 @@ def build_kernel(
         f"const ascsim::Entry<> {ENTRY} = {{[](const ascsim::Entry<>*, void** arguments) "
         f"{{ ascsim::operators::Launch(&::{instance}, arguments); }}, nullptr}};\n"
     )
-    library = link([compile_text(text, options)], "-shared", "-Wl,--no-undefined")
-    uses = takes_workspace and any(source.find(workspace, *kernel.body))
-    return BuiltKernel(library, takes_workspace, uses, _untested_key(source, kernel, key))
+    return text, kernel

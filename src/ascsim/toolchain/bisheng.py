@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,9 +12,10 @@ from pathlib import Path
 
 from ascsim.chips import find_chip
 from ascsim.findings import BuildError
-from ascsim.toolchain.build import compile_text, preprocess
+from ascsim.toolchain.build import Unit, compile_source
 from ascsim.toolchain.compiler import find_compiler
 from ascsim.toolchain.diagnostics import raise_if_failed
+from ascsim.toolchain.headers import include_folder
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.runtime import build_runtime
 
@@ -21,7 +23,8 @@ _SOURCES = (".asc", ".cce", ".cpp", ".cc", ".cxx", ".c")
 _TAKES_VALUE = {"-o", "-x", "-D", "-U", "-I", "-L", "-l", "-MF", "-MT", "-isystem", "-include"}
 _FOR_LINKER = ("-l", "-L", "-Wl,", "-shared", "-rdynamic", "-static")
 # Vectorised loops need -O2, and our stand-ins for vendor types raise warnings of their own.
-_IGNORED = ("-x", "-O", "-Werror", "-mllvm")
+_IGNORED = ("-x", "-O", "-Werror", "-mllvm", "-fno-rtti")
+_TOO_OLD = tuple(f"-std={dialect}++{year}" for dialect in ("c", "gnu") for year in (11, 14))
 
 
 @dataclass
@@ -47,6 +50,14 @@ def _words(arguments: list[str]) -> Iterator[str]:
             yield word
 
 
+def _names_our_headers(word: str) -> bool:
+    """Found under another name, they would pass for the user's."""
+    if not word.startswith(("-I", "-isystem")):
+        return False
+    folder = Path(word.removeprefix("-I").removeprefix("-isystem"))
+    return folder.is_dir() and folder.samefile(include_folder())
+
+
 def _parse(arguments: list[str]) -> _Command:
     command = _Command()
     for word in _words(arguments):
@@ -58,19 +69,33 @@ def _parse(arguments: list[str]) -> _Command:
             command.sources.append(Path(word))
         elif not word.startswith("-") or word.startswith(_FOR_LINKER):
             command.link_flags.append(word)
-        elif not word.startswith(_IGNORED):
+        elif not word.startswith(_IGNORED + _TOO_OLD) and not _names_our_headers(word):
             command.compile_flags.append(word)
     return command
+
+
+def _write_launch_headers(units: list[Unit], folder: Path) -> None:
+    for launcher in (launcher for unit in units for launcher in unit.launchers):
+        path = folder / launcher.file_name
+        if not path.exists() or path.read_text() != launcher.header:  # or its users are rebuilt
+            path.write_text(launcher.header)
 
 
 def _build(command: _Command) -> None:
     chosen = Options(find_chip(os.environ.get("ASCSIM_SOC") or None).arch)
     extra = json.loads(os.environ.get("ASCSIM_FLAGS", "[]"))
     options = chosen.with_flags([*command.compile_flags, *extra])
-    units = [compile_text(preprocess(source, options), options) for source in command.sources]
+    units = [compile_source(source, options) for source in command.sources]
+    if options.launch_headers:
+        _write_launch_headers(units, options.launch_headers)
     if command.compile_only:
         for source, unit in zip(command.sources, units, strict=True):
             shutil.copyfile(unit.object, command.output or source.with_suffix(".o").name)
+        return
+    if "--cce-build-static-lib" in command.compile_flags:
+        objects = [word for word in command.link_flags if not word.startswith("-")]
+        archive = ["ar", "rcs", command.output or "a.a", *(unit.object for unit in units), *objects]
+        raise_if_failed(subprocess.run(archive, capture_output=True, check=False))
         return
     raise_if_failed(
         find_compiler().run(

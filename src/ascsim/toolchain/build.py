@@ -1,9 +1,11 @@
 """Preprocess, rewrite, compile and link, with every product cached by its content."""
 
+import contextlib
 import os
+import re
 import tempfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ascsim.findings import BuildError
@@ -13,9 +15,12 @@ from ascsim.toolchain.compiler import find_compiler
 from ascsim.toolchain.diagnostics import raise_if_failed
 from ascsim.toolchain.encoding import named, without_false_splices
 from ascsim.toolchain.headers import include_folder
-from ascsim.toolchain.options import Options
-from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite
-from ascsim.toolchain.rewrite.source import users_code_has, users_files
+from ascsim.toolchain.options import SIDES, Options
+from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite, rewrite_other_side
+from ascsim.toolchain.rewrite.kernels import find_kernels
+from ascsim.toolchain.rewrite.launchers import Launcher
+from ascsim.toolchain.rewrite.sides import CORE_MACRO, OtherSide, needs_sides
+from ascsim.toolchain.rewrite.source import Source, users_code_has, users_files
 from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime
 
 _CCE_AICORE = {2201: 220, 3510: 310}
@@ -26,6 +31,9 @@ _CLANG_HOOK_FLAGS = ("-fno-sanitize-thread-func-entry-exit",)
 # Threads have nothing but pointers. A spin-wait through one must be seen, or it would never let the
 # other cores run.
 _NEEDS_HOOKS = (r"volatile\b[\w\s:]*\*", r"threadIdx\s*\.", "__ascsim_simt_vf")
+_APART_FLAGS = ("-fvisibility=hidden", "-ffunction-sections", "-fdata-sections")
+# The older spelling of __aicore__. Unlike a subscript, it has a name after it.
+_BRACKETED = re.compile(r"\[ *(?:host *, *)?aicore *(?:, *host *)?\](?=\s*[\w#~:])")
 _PREPROCESSOR_ONLY = ("-D", "-U", "-I", "-M", "-i")
 
 
@@ -34,7 +42,8 @@ class Unit:
     """One compiled source file."""
 
     object: Path
-    kernels: list[Kernel]
+    kernels: list[Kernel] = field(default_factory=list)
+    launchers: list[Launcher] = field(default_factory=list)
 
 
 def _flags(options: Options) -> list[str]:
@@ -43,13 +52,26 @@ def _flags(options: Options) -> list[str]:
     return [*_FLAGS, *own, *compiler.target_flags, *options.flags]
 
 
+def _macros(options: Options) -> Iterator[str]:
+    core = _CCE_AICORE[options.arch.number]
+    yield from (f"__NPU_ARCH__={options.arch.number}", f"__CCE_AICORE__={core}")
+    if options.side:
+        word, number = ("CUBE", 1) if options.side == "cube" else ("VEC", 2)
+        yield from (f"__DAV_{word}__", f"__DAV_C{core}_{word}__", f"ASCSIM_SIDE={number}")
+    optional = {
+        "__DAV_C310__": core == 310,
+        f'ASCSIM_CHIP="{options.soc}"': options.soc,
+        "ASCSIM_ONLY_SIMT": options.only_simt,
+        "ASCSIM_ENTERS_WORKSPACE": options.enters_workspace,
+        "TILING_KEY_VAR=0": options.launch_headers and not options.defines("TILING_KEY_VAR"),
+    }
+    yield from (macro for macro, applies in optional.items() if applies)
+
+
 def _preprocess(source: Path, options: Options, *search: str) -> str:
-    arch = options.arch.number
     result = find_compiler().run(
-        f"-D__NPU_ARCH__={arch}",
         MARK_FLAG,
-        f"-D__CCE_AICORE__={_CCE_AICORE[arch]}",
-        *["-DASCSIM_ONLY_SIMT"] * options.only_simt,
+        *(f"-D{macro}" for macro in _macros(options)),
         *search,
         *_flags(options),
         f"-I{include_folder()}",
@@ -57,7 +79,11 @@ def _preprocess(source: Path, options: Options, *search: str) -> str:
         *("-E", "-x", "c++", source),
     )
     raise_if_failed(result)
-    return os.fsdecode(result.stdout)
+    return _BRACKETED.sub(" ", os.fsdecode(result.stdout))
+
+
+def _files(text: str) -> list[Path]:
+    return [Path(name) for name in users_files(text) if Path(name).is_file()]
 
 
 def preprocess(source: Path, options: Options) -> str:
@@ -67,7 +93,7 @@ def preprocess(source: Path, options: Options) -> str:
         text = f"cannot read {source}: {error.strerror}"
         raise BuildError([finding("build/start", text=text)]) from None
     text = _preprocess(source, options)
-    files = [Path(name) for name in users_files(text) if Path(name).is_file()]
+    files = _files(text)
     mended = {path: data for path in files if (data := without_false_splices(path))}
     if not mended:
         return text
@@ -84,11 +110,21 @@ def preprocess(source: Path, options: Options) -> str:
         return _preprocess(copy_of(source), options, *search)
 
 
-def compile_text(text: str, options: Options, exports: Iterable[str] | None = None) -> Unit:
-    """Compiles preprocessed source. `exports` is as for `rewrite`."""
+def preprocess_sides(source: Path, options: Options) -> list[str]:
+    """One text, or one for each of `SIDES` if the source needs its core type at compile time."""
+    if options.side or CORE_MACRO.search(os.fsencode(" ".join(options.flags))):
+        return [preprocess(source, options)]
+    # An #error may insist on a core type. Any other error comes up again.
+    with contextlib.suppress(BuildError):
+        text = preprocess(source, options)
+        if not needs_sides(text, _files(text)):
+            return [text]
+    return [preprocess(source, replace(options, side=side)) for side in SIDES]
+
+
+def _compile(text: str, code: str, options: Options, *more: str) -> Path:
     compiler = find_compiler()
-    code, kernels = rewrite(text, options, exports)
-    flags = [flag for flag in _flags(options) if not flag.startswith(_PREPROCESSOR_ONLY)]
+    flags = [flag for flag in (*_flags(options), *more) if not flag.startswith(_PREPROCESSOR_ONLY)]
     if options.check_pointers or options.only_simt or users_code_has(text, _NEEDS_HOOKS):
         flags += ["-fsanitize=thread", "-fno-plt"]  # for its hooks alone: runtime/core/pointers.cpp
         flags += _CLANG_HOOK_FLAGS if compiler.is_clang else _GCC_HOOK_FLAGS
@@ -99,7 +135,31 @@ def compile_text(text: str, options: Options, exports: Iterable[str] | None = No
         raise_if_failed(compiler.run(*flags, "-c", unit, "-o", folder / "unit.o"))
         unit.unlink()
 
-    return Unit(cached("units", digest(compiler.identity, flags, code), make) / "unit.o", kernels)
+    return cached("units", digest(compiler.identity, flags, code), make) / "unit.o"
+
+
+def compile_sides(
+    texts: Sequence[str], options: Options, exports: Iterable[str] | None = None
+) -> Unit:
+    """Compiles what `preprocess_sides` gave. `exports` is as for `rewrite`."""
+    text, other = texts[0], None
+    if len(texts) > 1:
+        # The object file must be the build that has every kernel.
+        sources = [Source(each) for each in texts]
+        kernels = [find_kernels(source) for source in sources]
+        lesser = int(len(kernels[1]) <= len(kernels[0]))
+        text = texts[1 - lesser]
+        if kernels[lesser]:
+            code = rewrite_other_side(texts[lesser], options, exports)
+            unit = Unit(_compile(texts[lesser], code, options, *_APART_FLAGS))
+            library = link([unit], "-shared", "-Wl,--gc-sections,-Bsymbolic")
+            other = OtherSide(SIDES[lesser], sources[lesser], kernels[lesser], library)
+    code, found, launchers = rewrite(text, options, exports, other)
+    return Unit(_compile(text, code, options), found, launchers)
+
+
+def compile_source(source: Path, options: Options) -> Unit:
+    return compile_sides(preprocess_sides(source, options), options)
 
 
 def link(units: Sequence[Unit], *flags: str) -> Path:
@@ -114,4 +174,4 @@ def link(units: Sequence[Unit], *flags: str) -> Path:
 
 
 def build_program(sources: Iterable[Path], options: Options) -> Path:
-    return link([compile_text(preprocess(source, options), options) for source in sources])
+    return link([compile_source(source, options) for source in sources])

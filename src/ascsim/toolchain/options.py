@@ -3,10 +3,25 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from ascsim.chips import DAV_2201, DAV_3510, Architecture, find_chip
 
-_VENDOR_ONLY = ("--cce-", "--npu-", "--asc-", "--sanitizer", "--run-mode", "-dc")
+Side = Literal["cube", "vector"]
+SIDES: tuple[Side, Side] = ("vector", "cube")
+
+# Chips that projects name and that are not simulated. Their kernels are built for the chosen one.
+OTHER_CHIPS = (
+    *("Ascend910", "Ascend910A", "Ascend910B", "Ascend910ProA", "Ascend910ProB"),
+    *("Ascend910PremiumA", "Ascend610", "Ascend310P", "Ascend310P1", "Ascend310P3"),
+    *("Ascend310B", "Ascend310B1", "Ascend310B2", "Ascend310B3", "Ascend310B4"),
+)
+_CORES = {"dav-c220": DAV_2201, "dav-c310": DAV_3510}
+_SUFFIXES: dict[str, Side] = {"cube": "cube", "vec": "vector"}
+_VENDOR_ONLY = (
+    *("--cce-", "-cce-", "-fcce-", "--npu-", "--asc-", "--sanitizer", "--run-mode", "-dc"),
+    *("-forward-options-to-host-compiler", "-Xhost-", "-Xaicore-"),
+)
 
 
 @dataclass(frozen=True)
@@ -17,7 +32,17 @@ class Options:
     reserves_stack: bool = True  # for register code, on dav-3510
     check_pointers: bool = False
     only_simt: bool = False
+    soc: str = ""  # the chip that the build names
+    side: Side | None = None  # the core type, where it is known at compile time
+    launch_headers: Path | None = None  # their folder, under ascendc_library
     flags: tuple[str, ...] = ()  # for the host's compiler, such as -D and -I
+
+    def defines(self, macro: str) -> bool:
+        return any(flag.partition("=")[0] == f"-D{macro}" for flag in self.flags)
+
+    @property
+    def enters_workspace(self) -> bool:
+        return bool(self.launch_headers) and self.defines("HAVE_WORKSPACE")
 
     @property
     def released_ub_bytes(self) -> int:
@@ -30,8 +55,14 @@ class Options:
         options = self
         for flag in flags:
             name, _, value = flag.partition("=")
-            if name in ("--npu-arch", "--npu-soc"):
+            if name == "--npu-arch":
                 options = replace(options, arch=find_chip(value).arch)
+            elif name == "--npu-soc" and value:
+                options = options._for_chip(value)
+            elif name == "--cce-aicore-arch":
+                options = options._for_core(value)
+            elif name == "--launch-headers":
+                options = replace(options, launch_headers=Path(value))
             elif name == "--cce-auto-sync":
                 options = replace(options, auto_sync=value not in ("off", "false"))
             elif name == "--cce-disable-asc-reserved-ubuf":
@@ -45,6 +76,19 @@ class Options:
             elif not flag.startswith(_VENDOR_ONLY):
                 options = replace(options, flags=(*options.flags, flag))
         return options
+
+    def _for_chip(self, name: str) -> "Options":
+        if name.lower() in map(str.lower, OTHER_CHIPS):
+            return replace(self, soc=name)
+        chip = find_chip(name)
+        return replace(self, arch=chip.arch, soc=chip.name)
+
+    def _for_core(self, name: str) -> "Options":
+        """The older way to name a target, such as dav-c220-cube."""
+        core, side = name[:8], name[9:]
+        if core not in _CORES:
+            return replace(self, soc=name)
+        return replace(self, arch=_CORES[core], side=_SUFFIXES.get(side))
 
 
 def define_flags(

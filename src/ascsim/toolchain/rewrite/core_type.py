@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from ascsim.toolchain.rewrite.source import Source
 
+VECTOR, CUBE, BOTH = "{0, 1}", "{1, 0}", "{1, 2}"  # C++ for an ascsim::CoreMix
+
 _CUBE_INSTRUCTION = re.compile(
     r"Mmad(Mx|WithSparse)?|LoadData(With\w+)?|Fixpipe|InitConstValue|Matmul(Impl)?"
     r"|asc_mmad\w*|asc_copy_(gm2l[01]|l12l0|l0c2)\w*|mad|(load|copy)_\w*(cbuf|cc)_\w+"
@@ -21,9 +23,12 @@ _CUBE_BUFFERS = frozenset({"A1", "A2", "B1", "B2", "C1", "C2", "CO1", "L1", "L0A
 _VECTOR_BUFFERS = frozenset({"VECIN", "VECOUT", "VECCALC", "LCM", "UB"})
 _BUFFER_ENUMS = frozenset({"TPosition", "QuePosition", "Hardware", "Location"})
 _IN_UB_BY_DEFAULT = frozenset({"TBuf", "LocalMemAllocator"})
-_VECTOR_NAME = re.compile(r"__ubuf__|asc_copy_(gm2ub|ub2)\w*|copy_\w*ubuf\w*")
+_VECTOR_NAME = re.compile(r"__ascsim_ubuf|asc_copy_(gm2ub|ub2)\w*|copy_\w*ubuf\w*")
 # These need the other kind of core: REGIST_MATMUL_OBJ makes a Session, unless ASCENDC_CUBE_ONLY.
-_BOTH_KINDS = frozenset({"ascsimMatmulSession", "CrossCoreSetFlag", "CrossCoreWaitFlag"})
+_BOTH_KINDS = frozenset(
+    {"ascsimMatmulSession", "CrossCoreSetFlag", "CrossCoreWaitFlag"}
+    | {"ffts_cross_core_sync", "wait_flag_dev"}
+)
 _NOT_A_NAME = frozenset(
     {"__attribute__", "__mix__", "__ascsim_launch_bounds", "alignas", "decltype", "noexcept"}
 )
@@ -40,23 +45,22 @@ class _Declaration(NamedTuple):
 def inferred_mix(source: Source, body: tuple[int, int]) -> str:
     """C++ for the ascsim::CoreMix of the kernel with these braces."""
     if not any(map(_may_mean_cube, set(source.words))):
-        return "{0, 1}"
-    names, buffers = set(), set()
-    for at in _reached(source, body):
-        names.add(source[at])
-        if source[at - 1] == "::" and source[at - 2] in _BUFFER_ENUMS:
-            buffers.add(source[at])
-        elif source[at] in _IN_UB_BY_DEFAULT and (source[at + 1] != "<" or source[at + 2] == ">"):
-            buffers.add("UB")
+        return VECTOR
+    names, buffers = _names_and_buffers(source, body)
     # A class of the program's own may be called Matmul, or a function LoadData.
     own = {declaration.name for declaration in _declarations(source)}
     qualified = {source[at + 2] for at in source.find("AscendC") if source[at + 1] == "::"}
-    vector = not buffers.isdisjoint(_VECTOR_BUFFERS) or any(map(_VECTOR_NAME.fullmatch, names))
+    vector = _uses_ub(names, buffers)
     on_cube = not buffers.isdisjoint(_CUBE_BUFFERS)
     vendors = names if on_cube else names - (own - qualified)
     if not (any(map(_CUBE_INSTRUCTION.fullmatch, vendors)) or (on_cube and not vector)):
-        return "{1, 2}" if "ascsimMatmulSession" in names else "{0, 1}"
-    return "{1, 2}" if vector or not names.isdisjoint(_BOTH_KINDS) else "{1, 0}"
+        return BOTH if "ascsimMatmulSession" in names else VECTOR
+    return BOTH if vector or not names.isdisjoint(_BOTH_KINDS) else CUBE
+
+
+def needs_vector_core(source: Source, body: tuple[int, int]) -> bool:
+    names, buffers = _names_and_buffers(source, body)
+    return _uses_ub(names, buffers) or not names.isdisjoint(_BOTH_KINDS)
 
 
 def functions(source: Source) -> Iterator[tuple[str, tuple[int, int]]]:
@@ -66,6 +70,21 @@ def functions(source: Source) -> Iterator[tuple[str, tuple[int, int]]]:
             head = source.words[start:opening]
             if ")" in head and not {"constexpr", "enum"} & set(head):
                 yield name, (opening, end - 1)
+
+
+def _names_and_buffers(source: Source, body: tuple[int, int]) -> tuple[set[str], set[str]]:
+    names, buffers = set(), set()
+    for at in _reached(source, body):
+        names.add(source[at])
+        if source[at - 1] == "::" and source[at - 2] in _BUFFER_ENUMS:
+            buffers.add(source[at])
+        elif source[at] in _IN_UB_BY_DEFAULT and (source[at + 1] != "<" or source[at + 2] == ">"):
+            buffers.add("UB")
+    return names, buffers
+
+
+def _uses_ub(names: set[str], buffers: set[str]) -> bool:
+    return not buffers.isdisjoint(_VECTOR_BUFFERS) or any(map(_VECTOR_NAME.fullmatch, names))
 
 
 def _may_mean_cube(word: str) -> bool:

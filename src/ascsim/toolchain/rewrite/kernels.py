@@ -2,13 +2,18 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ascsim.toolchain.options import Options
 from ascsim.toolchain.rewrite.core_type import inferred_mix
 from ascsim.toolchain.rewrite.source import Source
 
 _MIX_OF_QUALIFIER = {"__vector__": "{0, 1, false}", "__cube__": "{1, 0, false}"}
+_TASK_TYPES = ("KERNEL_TASK_TYPE", "KERNEL_TASK_TYPE_DEFAULT")
+# These are for chips whose cores are of one kind, so they say nothing of ours.
+_OF_COUPLED_CORES = [
+    f"KERNEL_TYPE_{name}" for name in ("AICORE", "VECTORCORE", "MIX_AICORE", "MIX_VECTOR_CORE")
+]
 _ATTRIBUTES = {"__attribute__", "__mix__", "__ascsim_launch_bounds", "alignas", "decltype"}
 
 
@@ -20,6 +25,7 @@ class Kernel:
     template_parameters: tuple[str, ...] | None  # each as it is declared
     instances: tuple[str, ...]  # of a template, as the source uses them
     mix: str  # C++ for an ascsim::CoreMix
+    states_mix: bool  # or else it is inferred
     body: tuple[int, int]  # its braces, as token indices
 
 
@@ -30,7 +36,13 @@ def entry_symbol(name: str) -> str:
 
 def find_kernels(source: Source) -> list[Kernel]:
     found = (_read_declaration(source, index) for index in source.find("__global__"))
-    return [kernel for kernel in found if kernel]
+    kernels = [kernel for kernel in found if kernel]
+    # A function that the kernels call may state the type for them.
+    edges = [0, *(brace for kernel in kernels for brace in kernel.body), len(source.words)]
+    stated = [_take_task_types(source, *gap) for gap in zip(edges[::2], edges[1::2], strict=True)]
+    if mix := next(filter(None, stated), None):
+        return [k if k.states_mix else replace(k, mix=mix, states_mix=True) for k in kernels]
+    return kernels
 
 
 def _read_declaration(source: Source, keyword: int) -> Kernel | None:
@@ -56,13 +68,15 @@ def _read_declaration(source: Source, keyword: int) -> Kernel | None:
     declared = _split(source, template + 1) if template is not None else []
     parameters = _split(source, opening, closing)
     uses = [at for at in source.find(source[name], body[1]) if source[at + 1] == "<"]
+    mix = _take_task_types(source, *body) or mix
     return Kernel(
         source.joined(name, opening),
         tuple(_declared_name(source, *span) for span in parameters),
         tuple(source.joined(*span) for span in parameters),
         tuple(source.joined(*span) for span in declared) or None,
         tuple(dict.fromkeys(source.joined(at, source.partner(at + 1) + 1) for at in uses)),
-        _take_task_type(source, body) or mix or inferred_mix(source, body),
+        mix or inferred_mix(source, body),
+        mix is not None,
         body,
     )
 
@@ -82,13 +96,17 @@ def _take_qualifiers(source: Source, start: int, end: int) -> str | None:
     return mix
 
 
-def _take_task_type(source: Source, body: tuple[int, int]) -> str | None:
-    """The launcher needs KERNEL_TASK_TYPE_DEFAULT before the body runs."""
-    for index in source.find("KERNEL_TASK_TYPE_DEFAULT", *body):
-        closing = source.partner(index + 1)
-        source.erase(index, closing + 1)
-        return f"::ascsim::kMixOfType[{source.joined(index + 2, closing)}]"
-    return None
+def _take_task_types(source: Source, start: int, end: int) -> str | None:
+    """Erases KERNEL_TASK_TYPE and its default, which the launcher needs before the body runs."""
+    keyed, defaults = [], []
+    for at in range(start, end):
+        if source[at] in _TASK_TYPES:
+            *key, kind = (source.joined(*span) for span in _split(source, at + 1))
+            source.erase(at, source.partner(at + 1) + 1)
+            if kind not in _OF_COUPLED_CORES:
+                keyed += [f"({each}) == ::ascsim::tilingKey ? {kind} : " for each in key]
+                defaults.insert(len(defaults) if key else 0, kind)
+    return f"::ascsim::kMixOfType[{''.join(keyed)}{defaults[0]}]" if defaults else None
 
 
 def _split(source: Source, opening: int, closing: int | None = None) -> list[tuple[int, int]]:
@@ -110,24 +128,27 @@ def _declared_name(source: Source, start: int, end: int) -> str:
     return source[stop - 1]
 
 
-def wrap_kernel(
-    source: Source, kernel: Kernel, options: Options, exports: Iterable[str] | None
-) -> None:
+def wrap_kernel(source: Source, kernel: Kernel, options: Options, first: str) -> None:
+    """`first` is what each core does before the body."""
     opening, closing = kernel.body
+    mix = kernel.mix
+    if options.side and not kernel.states_mix:
+        mix = _MIX_OF_QUALIFIER[f"__{options.side}__"]
     flags = f"{int(options.auto_sync)}, {int(options.reserves_ub)}, {options.released_ub_bytes}"
     source.insert_after(
         opening,
-        f'::ascsim::Kernel({{"{kernel.name}", {kernel.mix}, {flags}}}, {{}}, [=]() mutable {{',
+        f'::ascsim::Kernel({{"{kernel.name}", {mix}, {flags}}}, {{}}, [=]() mutable {{{first}',
     )
     source.insert_before(closing, "});")
-    if exports is None:
-        return
+
+
+def export_kernel(source: Source, kernel: Kernel, exports: Iterable[str]) -> None:
     names = [kernel.name]
     if kernel.template_parameters:
         names = [name for name in exports if name.partition("<")[0] == kernel.name]
     for name in names:
         source.insert_after(
-            closing,
+            kernel.body[1],
             f' extern "C" {{ __attribute__((visibility("default"))) auto {entry_symbol(name)}'
             f" = ::ascsim::EntryOf(&{name}); }}",
         )

@@ -5,6 +5,11 @@
 #include "ascsim/core/launch.h"
 #include "ascsim/core/numbers.h"
 #include "ascsim/core/sync.h"
+#include "ascsim/glue.h"
+
+#ifdef ASCSIM_SIDE
+#include <typeinfo>
+#endif
 
 // A build makes these words for the rewriter, which then removes them (toolchain/rewrite).
 #ifndef ASCSIM_MARK
@@ -73,4 +78,7 @@ enum event_t {
 
 namespace ascsim {
 [[maybe_unused]] static const bool kArchitectureDeclared = DeclareArchitecture(__NPU_ARCH__);
-}
+#ifdef ASCSIM_CHIP
+[[maybe_unused]] static const bool kChipDeclared = DeclareChip(ASCSIM_CHIP);
+#endif
+}  // namespace ascsim

@@ -6,18 +6,25 @@
 #include "ascsim/core/call.h"
 #include "ascsim/core/projects.h"
 #include "ascsim/generated/chips.h"
+#include "ascsim/glue.h"
 #include "core/cores.h"
 
 namespace ascsim {
 namespace {
 
 int compiledFor = 0;
+const char* namedByBuild = nullptr;
 const Chip* chosen = nullptr;
 
 }  // namespace
 
 bool DeclareArchitecture(int arch) {
     compiledFor = arch;
+    return true;
+}
+
+bool DeclareChip(const char* name) {
+    namedByBuild = name;
     return true;
 }
 
@@ -39,9 +46,17 @@ const Chip& ThisChip() {
     if (chosen && compiledFor && chosen->arch != compiledFor) {
         Stop("unsupported/chip", {{"soc", chosen->name}, {"arch", compiledFor}});
     }
+    bool isKnown = !namedByBuild;
+    for (const Chip& chip : kChips) {
+        if (isKnown || std::strcmp(chip.name, namedByBuild) != 0) continue;
+        isKnown = true;
+        if (!chosen) chosen = &chip;
+    }
     for (const Chip& chip : kChips) {
         if (!chosen && chip.isDefault && (!compiledFor || chip.arch == compiledFor)) chosen = &chip;
     }
+    if (!isKnown)
+        Report("unsupported/other-chip", {{"named", namedByBuild}, {"soc", chosen->name}});
     return *chosen;
 }
 

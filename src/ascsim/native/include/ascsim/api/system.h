@@ -3,19 +3,31 @@
 
 #include "ascsim/core/scalar_unit.h"
 
-#define ASCEND_IS_AIC (ascsim::running.isCube)
-#define ASCEND_IS_AIV (!ascsim::running.isCube)
-#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
-#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
-
+// A file is built once for each core type only if it needs that (toolchain/rewrite/sides.py).
+#ifdef ASCSIM_SIDE
+constexpr int32_t g_coreType = ASCSIM_SIDE;
+#else
 namespace ascsim {
 struct CoreType {
     operator int32_t() const { return running.isCube ? 1 : 2; }
 };
 }  // namespace ascsim
-
-// Known only at run time, since both kinds of core run one build.
 inline constexpr ascsim::CoreType g_coreType;
+#endif
+
+#if defined(ASCSIM_SIDE) && !defined(ASCENDC_CPU_DEBUG)
+#define ASCEND_IS_AIC constexpr(::g_coreType == 1)
+#define ASCEND_IS_AIV constexpr(::g_coreType == 2)
+#else
+#define ASCEND_IS_AIC (::g_coreType == 1)
+#define ASCEND_IS_AIV (::g_coreType == 2)
+#endif
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+
+#ifndef ASCSIM_OPERATOR_KERNEL
+#define TILING_KEY_IS(key) (::ascsim::tilingKey == (key))
+#endif
 
 namespace AscendC {
 

@@ -12,9 +12,10 @@ constexpr uint64_t RESERVED_WORKSPACE = ascsim::kSystemWorkspaceBytes;
 
 using ::GetSysWorkSpacePtr;
 inline void SetSysWorkspaceForce(uint8_t* workspace) { ascsim::SetSystemWorkspace(workspace); }
-// In an operator project the launcher has set it, and `workspace` is already the user's part.
+// In an operator project, and with HAVE_WORKSPACE, the launcher has set it, and `workspace` is
+// already the user's part.
 inline void SetSysWorkspace(uint8_t* workspace) {
-#ifndef ASCSIM_OPERATOR_KERNEL
+#if !defined(ASCSIM_OPERATOR_KERNEL) && !defined(ASCSIM_ENTERS_WORKSPACE)
     SetSysWorkspaceForce(workspace);
 #endif
     (void)workspace;

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.16)
+project(scale CXX)
+
+if(RUN_MODE STREQUAL "cpu")
+    find_package(tikicpulib REQUIRED)
+    add_library(kernels SHARED scale.cpp)
+    target_link_libraries(kernels PUBLIC tikicpulib::${SOC_VERSION})
+else()
+    include(/usr/local/Ascend/ascend-toolkit/latest/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+    ascendc_library(kernels SHARED scale.cpp)
+    ascendc_compile_definitions(kernels PRIVATE HAVE_WORKSPACE HAVE_TILING)
+endif()
+
+add_executable(main main.cpp)
+target_compile_options(main PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(main PRIVATE kernels ascendcl)

@@ -1,0 +1,56 @@
+// What the rewriter's code calls, for kernels in a library and kernels that are built per core
+// type.
+#pragma once
+
+#include "ascsim/core/launch.h"
+#include "ascsim/core/workspace.h"
+
+namespace ascsim {
+
+// The chip that the build names. It is simulated unless another is asked for.
+ASCSIM_API bool DeclareChip(const char* name);
+
+// Outside an operator project it is 0, unless ICPU_SET_TILING_KEY changes it.
+inline ASCSIM_API uint64_t tilingKey = 0;
+
+// A kernel is given the user's part of its workspace, which follows the library's.
+template <typename T>
+void EnterWorkspace(T*& workspace) {
+    if (!workspace) return;
+    SetSystemWorkspace((uint8_t*)workspace);
+    workspace = (T*)((uintptr_t)workspace + kSystemWorkspaceBytes);
+}
+
+// An argument as the vendor's launch functions take it: any pointer for a pointer, and the address
+// of a struct for the struct.
+template <typename T>
+struct Loose {
+    template <typename Given>
+    Loose(Given given) : value(From(given)) {}
+    T value;
+
+private:
+    template <typename Given>
+    static T From(Given given) {
+        if constexpr (std::is_pointer_v<Given> && !std::is_pointer_v<T> && std::is_class_v<T>) {
+            return *(const T*)given;
+        } else {
+            return (T)given;
+        }
+    }
+};
+
+template <typename... Parameters>
+auto Loosely(void (*kernel)(Parameters...)) {
+    return [=](Loose<std::decay_t<Parameters>>... arguments) { kernel(arguments.value...); };
+}
+
+// The build for the other core type is a library of its own, which lists its kernels as it loads.
+using AnyFunction = void (*)();
+ASCSIM_API bool ListOtherSide(const char* kernel, AnyFunction body);
+ASCSIM_API AnyFunction FindOtherSide(const char* library, const char* kernel);
+
+template <typename Side>
+inline const bool kListed = ListOtherSide(Side::Name(), (AnyFunction)&Side::Run);
+
+}  // namespace ascsim

@@ -1,0 +1,71 @@
+"""Source that needs the core type at compile time is built twice, as the vendor's compiler does.
+
+One build is the object file. The other is a library with hidden symbols, since the two may give
+one name different meanings. A kernel of the first hands the other kind of core over to it.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ascsim.toolchain.options import Side
+from ascsim.toolchain.rewrite.core_type import BOTH, CUBE, needs_vector_core
+from ascsim.toolchain.rewrite.kernels import Kernel
+from ascsim.toolchain.rewrite.source import Source, users_code_has
+
+CORE_MACRO = re.compile(rb"__DAV_\w*(CUBE|VEC)__")
+_CONSTANT_USES = (
+    r"(?:constexpr|static_assert|template)\b[^;{]*\bg_coreType\b",
+    r"g_coreType\s*(?:[!=]=[\w\s:]+)?[>,]",
+)
+# Its mangled name is the same in both builds, and differs for each instance of a template.
+_STRUCT = "struct ascsimSide { static const char* Name() { return typeid(ascsimSide).name(); }"
+
+
+class OtherSide(NamedTuple):
+    side: Side
+    source: Source
+    kernels: list[Kernel]
+    library: Path
+
+
+def needs_sides(text: str, files: Iterable[Path]) -> bool:
+    """`text` is the files, preprocessed for no side."""
+    if any(CORE_MACRO.search(path.read_bytes()) for path in files):
+        return True
+    return users_code_has(text, ["g_coreType"]) and users_code_has(text, _CONSTANT_USES)
+
+
+def with_joint_mix(source: Source, kernel: Kernel, other: OtherSide) -> Kernel:
+    """The kernel, with the cores that its two builds need together."""
+    twin = next((each for each in other.kernels if each.name == kernel.name), None)
+    if kernel.states_mix or twin is None:
+        return kernel
+    if twin.states_mix:
+        return replace(kernel, mix=twin.mix)
+    on_cube, vector = (twin, (source, kernel.body))
+    if other.side == "vector":
+        on_cube, vector = (kernel, (other.source, twin.body))
+    both = on_cube.mix == CUBE and needs_vector_core(*vector)
+    return replace(kernel, mix=BOTH if both else on_cube.mix)
+
+
+def list_body(source: Source, kernel: Kernel) -> None:
+    """In the library, a kernel only lists its body."""
+    parameters = ", ".join(declared.partition("=")[0] for declared in kernel.declared)
+    source.insert_after(kernel.body[0], f"{_STRUCT} static void Run({parameters}) {{")
+    source.insert_before(kernel.body[1], "} }; (void)&::ascsim::kListed<ascsimSide>;")
+
+
+def hand_over(source: Source, kernel: Kernel, other: OtherSide) -> str:
+    """Names the kernel as the library does. Returns what each core is to do first."""
+    source.insert_after(kernel.body[0], f"{_STRUCT} }};")
+    path = "".join(f"\\{byte:03o}" for byte in bytes(other.library))
+    types = ", ".join(f"decltype({name})" for name in kernel.parameters)
+    return (
+        f"if (::ascsim::running.isCube == {int(other.side == 'cube')}) {{ "
+        f'if (const auto ascsimBody = ::ascsim::FindOtherSide("{path}", ascsimSide::Name())) '
+        f"((void (*)({types}))ascsimBody)({', '.join(kernel.parameters)}); return; }}"
+    )
