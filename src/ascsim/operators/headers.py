@@ -21,7 +21,7 @@ _STAND_INS = {
     "host": {
         "ascsim/operators/utilities.h": (
             rf"{_UTILITIES}((extern_)?math|platform|shape|const|tiling(_base)?|infershape_\w+)_util"
-            rf"|{_UTILITIES}(fp16|bfloat16|tiling_base_class)"
+            rf"|{_UTILITIES}(fp16|bfloat16|tiling_base_class|opbase_export)"
         ),
         "ascsim/operators/log.h": r"(op_common/)?log/\w+|(\w+/)?(slog|[ad]log_pub|op_log)",
         "ascsim/operators/prototype.h": r"graph/operator(_reg)?",
@@ -50,7 +50,7 @@ _COMMON_NAMES = {
         ),
         "ascsim/operators/utilities.h": (
             "util/math_util util/platform_util op_common/op_host/util/math_util "
-            "op_common/op_host/util/platform_util op_host/infershape_reduce_util"
+            "op_common/op_host/util/platform_util infershape_reduce_util"
         ),
         "ascsim/operators/template_key.h": _TEMPLATE_KEY,
     },

@@ -142,6 +142,13 @@ def _choose_cores(source: Source, kernel: Kernel, selected: int | None) -> None:
         source.insert_after(kernel.body[0], f"KERNEL_TASK_TYPE_DEFAULT({kind});")
 
 
+def _drop_launches(source: Source, kernel: Kernel) -> None:
+    """The vendor's build of a project skips host code, so a launch that is left may not compile."""
+    for at in source.find(kernel.name):
+        if source[at + 1] == "<<<":
+            source.erase(at, source.words.index(";", at))
+
+
 def build_kernel(
     path: Path,
     definition: Definition,
@@ -176,6 +183,7 @@ def _completed(
     workspace = kernel.parameters[-2] if takes_workspace else ""
     source.insert_after(kernel.body[0], f"::ascsim::operators::EnterKernel({workspace});")
     _choose_cores(source, kernel, selection.cores)
+    _drop_launches(source, kernel)
     structs = described["structs"]
     hosts = structs.get(f"{definition.name}_{key}", structs.get(definition.name))
     struct = selection.struct or _tiling_struct(notes, hosts, key)

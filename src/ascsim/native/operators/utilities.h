@@ -132,4 +132,14 @@ ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* input, const T* axe
     return ReduceDims(*input, axes, count, false, output);
 }
 
+// The axes are the second input, and whether to keep them is the first attribute.
+inline ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context) {
+    gert::Shape axes;
+    const bool* keep = context->GetAttrs()->GetBool(0);
+    OP_LOGE_IF(!keep || !GetConstIntToShape(context, 1, axes), ge::GRAPH_FAILED, context,
+               "the axes or keep_dims are missing");
+    return ReduceDims(*context->GetInputShape(0), &axes[0], axes.GetDimNum(), *keep,
+                      context->GetOutputShape(0));
+}
+
 }  // namespace Ops::Base

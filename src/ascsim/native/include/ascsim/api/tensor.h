@@ -10,6 +10,8 @@ using ::bfloat16_t;
 using ::fp4x2_e1m2_t, ::fp4x2_e2m1_t, ::fp8_e4m3fn_t, ::fp8_e5m2_t, ::fp8_e8m0_t, ::hifloat8_t;
 using ::half;
 using ::int4b_t;
+using float16_t = half;
+using float32_t = float;
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
