@@ -15,6 +15,7 @@ from ascsim.toolchain.compiler import find_compiler
 from ascsim.toolchain.diagnostics import raise_if_failed
 from ascsim.toolchain.encoding import named, without_false_splices
 from ascsim.toolchain.headers import include_folder
+from ascsim.toolchain.intrinsics import intrinsics_header
 from ascsim.toolchain.options import SIDES, Options
 from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite, rewrite_other_side
 from ascsim.toolchain.rewrite.kernels import find_kernels
@@ -86,7 +87,7 @@ def _files(text: str) -> list[Path]:
     return [Path(name) for name in users_files(text) if Path(name).is_file()]
 
 
-def preprocess(source: Path, options: Options) -> str:
+def _preprocess_any_encoding(source: Path, options: Options) -> str:
     try:
         source.open("rb").close()
     except OSError as error:
@@ -108,6 +109,13 @@ def preprocess(source: Path, options: Options) -> str:
         folders = [Path(flag[2:]) for flag in options.flags if flag.startswith("-I")]
         search = [f"-I{copy_of(each)}" for each in folders] + [f"-iquote{source.parent}"]
         return _preprocess(copy_of(source), options, *search)
+
+
+def preprocess(source: Path, options: Options) -> str:
+    text = _preprocess_any_encoding(source, options)
+    if first := intrinsics_header(text, options):
+        return _preprocess_any_encoding(source, options.with_flags([f"-include{first}"]))
+    return text
 
 
 def preprocess_sides(source: Path, options: Options) -> list[str]:

@@ -23,6 +23,7 @@ _LIBRARIES = (
     "ge_common_base graph graph_base mmpa msprofiler nnopbase pem_davinci platform profapi "
     "register runtime runtime_camodel tiling_api unified_dlog"
 )
+_CHIPS = (*CHIPS, *OTHER_CHIPS)
 _ARCHIVES = "ascendc_runtime tiling_api"
 # The other places where one release or another keeps a file or a folder.
 _ALIASES = {
@@ -31,7 +32,7 @@ _ALIASES = {
     "bin/msprof": "bin/msopprof",
     "bin": "ccec_compiler/bin bisheng_compiler/bin",
     "include": "tikcpp/tikcfw asc/include tikicpulib/lib/include",
-    "lib64": "devlib",
+    "lib64": "devlib " + " ".join(f"simulator/{chip}/lib tikicpulib/lib/{chip}" for chip in _CHIPS),
     "set_env.sh": "bin/setenv.bash ../set_env.sh",
     _CMAKE: (
         "tikcpp/ascendc_kernel_cmake tikcpp/samples/cmake tikicpulib/lib/cmake "
@@ -60,7 +61,6 @@ def _set_env_lines() -> Iterator[str]:
 
 def _files(runtime: Runtime) -> dict[str, str]:
     package = shlex.quote(str(_HERE.parents[1]))
-    chips = ";".join([*CHIPS, *OTHER_CHIPS])
     return {
         "bin/bisheng": (
             f'#!/bin/sh\nPYTHONPATH={package}"${{PYTHONPATH:+:$PYTHONPATH}}" '
@@ -69,7 +69,7 @@ def _files(runtime: Runtime) -> dict[str, str]:
         "set_env.sh": "\n".join(_set_env_lines()) + "\n",
         **{f"bin/{name}": text for name, text in texts(_HERE / "bin", "*").items()},
         **{
-            f"{_CMAKE}/{name}": text.replace("@CHIPS@", chips)
+            f"{_CMAKE}/{name}": text.replace("@CHIPS@", ";".join(_CHIPS))
             for name, text in texts(_HERE / "cmake", "*").items()
         },
         **{f"lib64/lib{name}.a": f'INPUT("{runtime.library}")\n' for name in _ARCHIVES.split()},

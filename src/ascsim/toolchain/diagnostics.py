@@ -23,6 +23,7 @@ _UNDECLARED = re.compile(
     r"|to '(\w+)' that depend on a template parameter"
     r"|AscendC::.*' has no member named '(\w+)'|no member named '(\w+)' in '.*AscendC::"
 )
+_RAW_INTRINSIC = re.compile(r"(copy|load)_\w*(gm|ubuf|cbuf|cc)_to_\w+|(vconv|scatter_v|img2col)\w+")
 _OUR_PARAMETER = re.compile(r"(, )?ascsim::Site")
 
 
@@ -39,7 +40,7 @@ def _compile_error(text: str, places: list[Location]) -> Finding:
     if undeclared := _UNDECLARED.search(text):  # as it reads under `using namespace AscendC`
         (name,) = filter(None, undeclared.groups())
         documented = any(name in names for names in documented_names().values())
-        if documented and name not in declared_names():
+        if (documented and name not in declared_names()) or _RAW_INTRINSIC.fullmatch(name):
             return finding("unsupported/name", places, name=name)
     return finding("build/compile", places, text=_OUR_PARAMETER.sub("", text), notes="")
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ascsim.chips import DAV_3510
 from ascsim.toolchain.options import Options
+from ascsim.toolchain.rewrite.addresses import translate_addresses
 from ascsim.toolchain.rewrite.arrays import place_arrays
 from ascsim.toolchain.rewrite.functions import guard_functions
 from ascsim.toolchain.rewrite.kernels import Kernel, export_kernel, find_kernels, wrap_kernel
@@ -29,6 +30,7 @@ __all__ = ["MARK_FLAG", "Kernel", "rewrite", "rewrite_other_side"]
 
 # Makes the preprocessor leave a word where a qualifier such as __ubuf__ stood (prelude.h).
 MARK_FLAG = "-DASCSIM_MARK(name)=__ascsim_##name"
+_NUMBER_TYPES = {"__bf16": "::bfloat16_t", "__fp16": "::half"}  # system headers have their own
 _MARK = re.compile(r"__ascsim_\w+")
 
 
@@ -80,7 +82,11 @@ def _finished(
     rewrite_launches(source, options.only_simt)
     if options.arch is DAV_3510:
         prepare_threads(source, kernels, options.only_simt)
+    for builtin, ours in _NUMBER_TYPES.items():
+        for at in source.find(builtin):
+            source.replace(at, ours)
     guard_functions(source)
     pass_loop_indices(source)
     place_arrays(source)
+    translate_addresses(source)
     return _MARK.sub("", source.edited())

@@ -56,6 +56,13 @@ class _Edit(NamedTuple):
     text: str
 
 
+def users_code(text: str) -> str:
+    """The user's part of preprocessed text."""
+    _, *parts = _MARKER.split(text)
+    users = {name: is_users(_unescape(name)) for name in set(parts[1::3])}
+    return "".join(code for name, code in zip(parts[1::3], parts[2::3], strict=True) if users[name])
+
+
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text

@@ -1,8 +1,8 @@
-// What the rewriter's code calls, for kernels in a library and kernels that are built per core
-// type.
+// What the rewriter's code calls, beyond plain launches (toolchain/rewrite).
 #pragma once
 
 #include "ascsim/core/launch.h"
+#include "ascsim/core/view.h"
 #include "ascsim/core/workspace.h"
 
 namespace ascsim {
@@ -44,6 +44,17 @@ template <typename... Parameters>
 auto Loosely(void (*kernel)(Parameters...)) {
     return [=](Loose<std::decay_t<Parameters>>... arguments) { kernel(arguments.value...); };
 }
+
+// Stands between a cast to a pointer into UB and its operand. A small integer is an offset.
+struct UbAddress {
+    template <typename T>
+    explicit UbAddress(T given) : address((uintptr_t)given) {
+        if (std::is_integral_v<T> && address < kBufferWindow && running.onDevice)
+            address += reinterpret_cast<uintptr_t>(BufferBase(Memory::kUB));
+    }
+    explicit operator void*() const { return reinterpret_cast<void*>(address); }
+    uintptr_t address;
+};
 
 // The build for the other core type is a library of its own, which lists its kernels as it loads.
 using AnyFunction = void (*)();

@@ -7,6 +7,16 @@
 #include "ascsim/core/sync.h"
 #include "ascsim/glue.h"
 
+// The vendor's headers bring these in the CPU run mode, and programs count on it.
+#ifdef ASCENDC_CPU_DEBUG
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <iostream>
+#include <map>
+#include <vector>
+#endif
+
 #ifdef ASCSIM_SIDE
 #include <typeinfo>
 #endif

@@ -1,10 +1,14 @@
-// The compiler's own spellings of synchronisation, identity and plain copies.
+// The compiler's own spellings of synchronisation, identity and plain copies. isa/intrinsics.py
+// has the rest.
 #pragma once
 
 #include "ascsim/api/atomic.h"
 #include "ascsim/api/cache.h"
 #include "ascsim/api/debug.h"
 #include "ascsim/core/transfer.h"
+
+using float16_t = half;
+using float32_t = float;
 
 inline int64_t get_block_idx() { return ascsim::running.block; }
 inline int64_t get_block_num() { return ascsim::running.blocks; }
@@ -88,6 +92,7 @@ inline View RawView(const volatile void* pointer, Memory memory, int element = 1
 }  // namespace ascsim
 
 // Lengths and gaps are as in DataCopyParams. The third argument is a stream id, always 0.
+// The second form packs them all into one word.
 #define ASCSIM_BLOCK_COPY(name, To, From)                                                       \
     inline void name(void* dst, const void* src, int, int64_t nBurst, int64_t lenBurst,         \
                      int64_t srcGap, int64_t dstGap, ascsim::Site site = {}) {                  \
@@ -95,6 +100,11 @@ inline View RawView(const volatile void* pointer, Memory memory, int element = 1
         ascsim::CopyBlocks(ascsim::RawView(dst, ascsim::Memory::To),                            \
                            ascsim::RawView(src, ascsim::Memory::From), ascsim::DType::kUint8_t, \
                            {nBurst, lenBurst, srcGap, dstGap});                                 \
+    }                                                                                           \
+    inline void name(void* dst, const void* src, uint64_t config, ascsim::Site site = {}) {     \
+        const ascsim::Call call(site);                                                          \
+        name(dst, src, 0, config >> 4 & 0xfff, config >> 16 & 0xffff, config >> 32 & 0xffff,    \
+             config >> 48);                                                                     \
     }
 ASCSIM_BLOCK_COPY(copy_gm_to_ubuf, kUB, kGM)
 ASCSIM_BLOCK_COPY(copy_ubuf_to_gm, kGM, kUB)

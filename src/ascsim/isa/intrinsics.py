@@ -1,0 +1,259 @@
+"""The compiler's raw intrinsics on dav-2201. Each is a call of the C API, in an older spelling.
+
+Their names are short and global, so a file gets only those that it calls. The reference does not
+cover them: parameters follow their twins in the C API, and public kernels that call them.
+`api/intrinsics.h` has those for synchronisation, identity and UB's copies.
+"""
+
+import functools
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+_Rows = Iterator[tuple[str, str]]  # a name, and C++ that defines it
+
+# Each intrinsic, and what follows `asc_` in its twin.
+_UNARY = {"vln": "log", "vrec": "rcp"} | {
+    f"v{name}": name for name in ("abs", "exp", "not", "relu", "rsqrt", "sqrt", "copy")
+}
+_BINARY = (
+    {f"v{name}": name for name in ("add", "sub", "mul", "div", "max", "min", "and", "or")}
+    | {"vmla": "fma", "vmadd": "mul_add", "vmaddrelu": "mul_add_relu", "vsel": "select"}
+    | {"vaddrelu": "add_relu", "vsubrelu": "sub_relu"}
+)
+_WITH_SCALAR = {f"v{name}s": f"{name}_scalar" for name in ("add", "mul", "max", "min")} | {
+    "vlrelu": "leakyrelu",
+    "vaxpy": "axpy",
+    "vshl": "shiftleft",
+}
+_REDUCTIONS = {
+    "vcgadd": "datablock_reduce_sum",
+    "vcgmax": "datablock_reduce_max",
+    "vcgmin": "datablock_reduce_min",
+    "vcpadd": "pair_reduce_sum",
+}
+_TYPES = {"f32": "float", "f16": "half", "bf16": "bfloat16_t", "u8": "uint8_t", "s4": "int4b_t"} | {
+    f"s{bits}": f"int{bits}_t" for bits in (8, 16, 32, 64)
+}
+_ROUNDINGS = {
+    "": "NONE",
+    "r": "RINT",
+    "a": "ROUND",
+    "f": "FLOOR",
+    "c": "CEIL",
+    "z": "TRUNC",
+    "o": "ODD",
+}
+_ORDERS = ("VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX")
+
+# The repeat count and the strides, and the bits that each has in the form that packs them.
+_ONE_SOURCE = {
+    "repeat": (56, 8),
+    "dstBlk": (0, 16),
+    "srcBlk": (16, 16),
+    "dstRep": (32, 8),
+    "srcRep": (40, 8),
+}
+_TWO_SOURCES = {"repeat": (56, 8)} | {
+    name: (8 * index, 8)
+    for index, name in enumerate(("dstBlk", "src0Blk", "src1Blk", "dstRep", "src0Rep", "src1Rep"))
+}
+# The members of each, and how the C++ API's callers use it.
+_ENUMS = {
+    "Order_t": (", ".join(_ORDERS), r"\bOrder_t::"),
+    "pad_t": ("PAD_NONE", r"\bpad_t(::|\))"),
+    "addr_cal_mode_t": ("inc, dec", r", *inc *[)}]"),
+}
+_INCLUDES = (
+    *("prelude", "api/intrinsics", "api/load_3d", "c_api/copy", "c_api/cube_drain"),
+    *("c_api/cube_load", "c_api/cube_mmad", "c_api/vector", "c_api/vector_reorder"),
+)
+
+
+def _row(name: str, pointers: str, numbers: str, body: str) -> tuple[str, str]:
+    """`pointers` are declared in full, with any of T, U and V. `numbers` are bare names."""
+    types = [f"typename {each}" for each in "TUV" if f"{each}*" in pointers]
+    head = f"template <{', '.join(types)}>" if types else "inline"
+    listed = [pointers, *(f"[[maybe_unused]] int64_t {each}" for each in numbers.split())]
+    parameters = ", ".join(filter(None, [*listed, "ascsim::Site site = {}"]))
+    return name, f"{head} void {name}({parameters}) {{ const ascsim::Call call(site); {body}; }}\n"
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names)
+
+
+def _bits(word: str, start: int, width: int) -> str:
+    return f"int32_t(uint64_t({word}) >> {start} & {2**width - 1})"
+
+
+def _both_forms(name: str, pointers: str, fields: dict[str, tuple[int, int]], body: str) -> _Rows:
+    """`body` has a {} for each of the fields."""
+    yield _row(name, pointers, " ".join(fields), body.format(*fields))
+    yield _row(
+        name, pointers, "config", body.format(*(_bits("config", *at) for at in fields.values()))
+    )
+
+
+def _elementwise() -> _Rows:
+    one, two = _listed(["{}"] * len(_ONE_SOURCE)), _listed(["{}"] * len(_TWO_SOURCES))
+    unary, binary = "T* dst, const U* src", "T* dst, const U* src0, const U* src1"
+    scalar = f"{unary}, ascsim::Exactly<U> value"
+    for name, twin in _UNARY.items():
+        yield from _both_forms(name, unary, _ONE_SOURCE, f"asc_{twin}(dst, src, {one})")
+    for name, twin in _BINARY.items():
+        yield from _both_forms(name, binary, _TWO_SOURCES, f"asc_{twin}(dst, src0, src1, {two})")
+    for name, twin in _WITH_SCALAR.items():
+        yield from _both_forms(name, scalar, _ONE_SOURCE, f"asc_{twin}(dst, src, value, {one})")
+    strides, values = " ".join(_ONE_SOURCE), f"(dst, src, value, {_listed(_ONE_SOURCE)})"
+    shift = f"round ? asc_shiftright_round{values} : asc_shiftright{values}"
+    yield _row("vshr", scalar, f"{strides} round", shift)
+    fill = "asc_duplicate(dst, value, {0}, {1}, {3})"
+    yield from _both_forms("vector_dup", "T* dst, ascsim::Exactly<T> value", _ONE_SOURCE, fill)
+
+    for name in ("eq", "ne", "lt", "le", "gt", "ge"):
+        body = f"asc_{name}((uint8_t*)dst, src0, src1, {two})"
+        yield from _both_forms(f"vcmpv_{name}", binary, _TWO_SOURCES, body)
+        body = f"asc_{name}_scalar((uint8_t*)dst, src, value, {one})"
+        yield from _both_forms(f"vcmpvs_{name}", scalar, _ONE_SOURCE, body)
+        body = f"asc_{name}(src0, src1, {two})"
+        yield from _both_forms(f"vcmp_{name}", "const T* src0, const T* src1", _TWO_SOURCES, body)
+
+
+def _conversions() -> _Rows:
+    for source, target, suffix in itertools.product(_TYPES, _TYPES, _ROUNDINGS):
+        to, of = _TYPES[target], _TYPES[source]
+        body = (
+            f"AscendC::Cast<{to}, {of}, false>(ascsim::c::Tensor(({to}*)dst), "
+            f"ascsim::c::Tensor(({of}*)src), AscendC::RoundMode::CAST_{_ROUNDINGS[suffix]}, "
+            "0, {}, AscendC::UnaryRepeatParams({}, {}, {}, {}))"
+        )
+        name = f"vconv_{source}2{target}{suffix}"
+        yield from _both_forms(name, "void* dst, const void* src", _ONE_SOURCE, body)
+
+
+def _across_lanes() -> _Rows:
+    pointers, shape = "T* dst, const T* src", "repeat dstRep srcBlk srcRep"
+    values = f"(dst, src, {_listed(shape.split())})"
+    for name, twin in _REDUCTIONS.items():
+        yield _row(name, pointers, shape, f"asc_{twin}{values}")
+    total = f'if (mode) ascsim::Unsupported("mode 1"); asc_repeat_reduce_sum{values}'
+    yield _row("vcadd", pointers, f"{shape} mode", total)
+    for kind in ("max", "min"):
+        cases = (
+            f"if (order == Order_t::{order}) asc_repeat_reduce_{kind}_{order.lower()}{values}"
+            for order in _ORDERS
+        )
+        yield _row(f"vc{kind}", pointers, f"{shape} order", "; ".join(cases))
+    yield _row(
+        "vbrcb", pointers, "dstBlk dstRep repeat", "asc_brcb(dst, src, dstBlk, dstRep, repeat)"
+    )
+    yield _row("vtranspose", pointers, "", "asc_transpose(dst, src)")
+    yield _row(
+        "vreducev2",
+        "T* dst, const T* src0, const U* src1",
+        "repeat src0Blk pattern src0Rep src1Rep",
+        "const auto& mask = ascsim::State<ascsim::MaskRegister>(); "
+        "ascsim::c::Keep(dst, src0, (const T*)src1, pattern, AscendC::GatherMaskParams("
+        "src0Blk, repeat, src0Rep, src1Rep).Shape(mask.counts, mask.counts ? mask.bits[0] : 0))",
+    )
+    yield _row(
+        "vgather",
+        "T* dst, const uint32_t* offsets",
+        "base dstRep repeat",
+        # Kernels cut the address down to 32 bits.
+        "const uint32_t start = ascsim::BufferBase(ascsim::Memory::kUB) - (uint8_t*)nullptr; "
+        "const bool isOffset = uint64_t(base) < ascsim::kBufferWindow; "
+        "const uintptr_t src = isOffset ? base : uint32_t(base - start); "
+        "asc_gather(dst, (const T*)src, offsets, dstRep, repeat)",
+    )
+    sort = "asc_bitsort(dst, src, indices, repeat)"
+    yield _row("vbitsort", f"{pointers}, const uint32_t* indices", "repeat", sort)
+    fields = (
+        _bits("config", 0, 8),
+        *(_bits("lengths", 16 * queue, 16) for queue in range(4)),
+        *(_bits("config", 12, 1), _bits("config", 8, 4)),
+    )
+    merge = f"asc_mrgsort4(dst, src, {_listed(fields)})"
+    yield _row("vmrgsort4", "T* dst, T* const* src", "lengths config", merge)
+
+
+def _cube() -> _Rows:
+    def passed(
+        name: str, pointers: str, numbers: str, twin: str, first: str = ""
+    ) -> tuple[str, str]:
+        """The twin takes the same numbers but for the stream id and the padding."""
+        kept = (each for each in numbers.split() if each not in ("sid", "pad"))
+        return _row(name, pointers, numbers, f"{first}asc_{twin}(dst, src, {_listed(kept)})")
+
+    untyped, typed, bursts = (
+        "void* dst, const void* src",
+        "T* dst, const T* src",
+        "n length srcGap dstGap",
+    )
+    plain = 'if (pad != pad_t::PAD_NONE) ascsim::Unsupported("a padding mode"); '
+    yield passed("copy_gm_to_cbuf", untyped, f"sid {bursts} pad", "copy_gm2l1", plain)
+    yield passed("copy_cbuf_to_gm", untyped, f"sid {bursts}", "copy_l12gm")
+    yield passed("copy_cbuf_to_fbuf", untyped, bursts, "copy_l12fb")
+    yield passed("copy_cbuf_to_bt", "uint64_t dst, const T* src", f"convert {bursts}", "copy_l12bt")
+    to_nz = "sid ndNum n d srcNdStride srcD dstC0Stride dstNStride dstNzStride"
+    for width in ("b8", "b16", "b32s"):
+        yield passed(f"copy_gm_to_cbuf_multi_nd2nz_{width}", typed, to_nz, "copy_gm2l1_nd2nz")
+
+    load = (
+        "ascsim::cube::Load(ascsim::c::At(dst, ascsim::Memory::k{}), ascsim::c::{}(src), AscendC::"
+        "LoadData2DParams(index, repeat, srcStride, sid, dstGap, {}, mode == addr_cal_mode_t::dec))"
+    )
+    fractals, backwards = "index repeat srcStride dstGap", "mode == addr_cal_mode_t::dec"
+    for buffer, memory in (("ca", "L0A"), ("cb", "L0B"), ("cbuf", "L1")):
+        body = load.format(memory, "Global", "false")
+        yield _row(f"load_gm_to_{buffer}", typed, f"{fractals} sid mode", body)
+        if memory != "L1":
+            name, body = f"load_cbuf_to_{buffer}", load.format(memory, "L1", "transpose")
+            yield _row(name, typed, f"{fractals} sid transpose mode", body)
+            twin = f"copy_l12{memory.lower()}_trans"
+            body = f"asc_{twin}(dst, src, {_listed(fractals.split())}, {backwards}, fracGap)"
+            yield _row(f"{name}_transpose", typed, f"{fractals} mode fracGap", body)
+
+    product = "m k n unitFlag kDirectionAlign fromBias fromZero"
+    body = f"asc_mmad(c, a, b, {_listed(product.split())})"
+    yield _row("mad", "T* c, const U* a, const V* b", product, body)
+    drain = "sid n m dstStride srcStride unitFlag quant relu split toNd"
+    for target, twin in (("gm", "copy_l0c2gm"), ("cbuf", "copy_l0c2l1")):
+        yield passed(f"copy_matrix_cc_to_{target}", "T* dst, const U* src", drain, twin)
+
+
+def _registers() -> _Rows:
+    matrices = _listed(_bits("config", start, 16) for start in (0, 16, 32))
+    yield _row("set_nd_para", "", "config", f"asc_set_l0c2gm_nz2nd({matrices})")
+    yield _row("set_quant_pre", "", "config", "asc_set_l0c_copy_prequant(config)")
+    yield _row("set_padding", "", "bits", "AscendC::SetLoadDataPaddingValue(bits)")
+    yield _row("set_vector_mask", "", "high low", "asc_set_vector_mask(high, low)")
+    yield _row("set_mask_norm", "", "", "asc_set_mask_norm()")
+    yield _row("set_mask_count", "", "", "asc_set_mask_count()")
+    yield _row("set_cmpmask", "const void* src", "", "asc_set_cmp_mask(src)")
+    yield _row("get_cmpmask", "void* dst", "", "asc_get_cmp_mask(dst)")
+    yield _row("set_deqscale", "half scale", "", "asc_set_deq_scale(scale)")
+    yield "get_rsvd_cnt", "inline int64_t get_rsvd_cnt() { return asc_get_rsvd_count(); }\n"
+
+
+@functools.cache
+def raw_intrinsics() -> dict[str, str]:
+    """The C++ of each."""
+    found: dict[str, str] = defaultdict(str)
+    for name, text in (*_elementwise(), *_conversions(), *_across_lanes(), *_cube(), *_registers()):
+        found[name] += text
+    return dict(found)
+
+
+def header(names: Iterable[str], code: str) -> str:
+    """For the user's `code`, which calls `names`. It is empty if the code needs nothing."""
+    functions = "".join(raw_intrinsics()[name] for name in sorted(names))
+    includes = [f'#include "ascsim/{name}.h"\n' for name in _INCLUDES if functions]
+    enums = [
+        f"enum {name} {{ {members} }};\n"
+        for name, (members, use) in _ENUMS.items()
+        if name in functions or (re.search(use, code) and f"enum {name}" not in code)
+    ]
+    return "".join([*includes, *enums, functions])

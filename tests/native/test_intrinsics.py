@@ -1,0 +1,113 @@
+"""The compiler's raw intrinsics, on pointers that are made from offsets."""
+
+import numpy as np
+import pytest
+
+import ascsim
+from support import build, faults, quoted, source_file
+
+KERNELS = """
+#define UB(T, offset) ((__ubuf__ T*)get_imm(offset))
+#define SYNC pipe_barrier(PIPE_ALL)
+
+// The softmax of 8 rows of 64.
+__global__ void softmax(half* x, half* y) {
+    __ubuf__ half* narrow = UB(half, 0);
+    auto* wide = reinterpret_cast<__ubuf__ float*>(1024);
+    __ubuf__ float *each = UB(float, 4096), *spread = UB(float, 8192);
+    set_mask_norm();
+    set_vector_mask(-1, -1);
+    copy_gm_to_ubuf(narrow, x, 1 << 4 | 32 << 16); SYNC;
+    vconv_f162f32(wide, narrow, 8, 1, 1, 8, 4); SYNC;
+    vcmax(each, wide, 8, 1, 1, 8, Order_t::ONLY_VALUE); SYNC;
+    vbrcb((__ubuf__ uint32_t*)spread, (__ubuf__ uint32_t*)each, 1, 8, 1); SYNC;
+    vsub(wide, wide, spread, 8, 1, 1, 0, 8, 8, 1); SYNC;
+    vexp(wide, wide, 8ull << 56 | 8ull << 40 | 8ull << 32 | 1 << 16 | 1); SYNC;
+    vcadd(each, wide, 8, 1, 1, 8, 0); SYNC;
+    vbrcb((__ubuf__ uint32_t*)spread, (__ubuf__ uint32_t*)each, 1, 8, 1); SYNC;
+    vdiv(wide, wide, spread, 8ull << 56 | 1ull << 40 | 8ull << 32 | 8 << 24 | 1 << 8 | 1); SYNC;
+    vconv_f322f16r(narrow, wide, 8, 1, 1, 4, 8); SYNC;
+    copy_ubuf_to_gm(y, narrow, 0, 1, 32, 0, 0);
+}
+
+// Sorts 64 scores, and picks the values that their indices name.
+__global__ void rank(float* scores, uint32_t* indices, float* values) {
+    __ubuf__ float *in = UB(float, 0), *runs = UB(float, 1024), *all = UB(float, 2048);
+    __ubuf__ uint32_t* order = UB(uint32_t, 512);
+    copy_gm_to_ubuf(in, scores, 0, 1, 8, 0, 0);
+    copy_gm_to_ubuf(order, indices, 0, 1, 8, 0, 0); SYNC;
+    vbitsort(runs, in, order, 2); SYNC;
+    __ubuf__ float* queues[4] = {runs, runs + 64};
+    vmrgsort4(all, queues, 32 | 32 << 16, 1 | 0b11 << 8); SYNC;
+    vreducev2(order, (__ubuf__ uint32_t*)all, order, 2, 1, 2, 8, 0); SYNC;
+    set_vector_mask(0, -1);
+    vmuls((__ubuf__ int*)order, (__ubuf__ int*)order, 4, 1, 1, 1, 8, 8);
+    copy_gm_to_ubuf(runs, values, 0, 1, 8, 0, 0); SYNC;
+    vgather((__ubuf__ uint32_t*)in, order, (uint32_t)(uint64_t)runs, 8, 1); SYNC;
+    copy_ubuf_to_gm(values, in, 0, 1, 8, 0, 0);
+}
+
+__global__ void fill(float* out, uint64_t offset) {
+    set_vector_mask(0, 0xff);
+    vector_dup(UB(float, offset), 2.5f, 1, 1, 1, 8, 0); SYNC;
+    out[0] = *UB(float, offset + 4);
+}
+
+// A 32 by 48 matrix, times a 48 by 16 one.
+__global__ void product(half* a, half* b, float* c) {
+    auto *a1 = (__cbuf__ half*)0, *b1 = (__cbuf__ half*)4096;
+    copy_gm_to_cbuf_multi_nd2nz_b16(a1, a, 0, 1, 32, 48, 0, 48, 32, 1, 0);
+    copy_gm_to_cbuf(b1, b, 0, 1, 48, 0, 0, PAD_NONE); SYNC;
+    for (int row = 0; row < 2; ++row)
+        load_cbuf_to_ca((__ca__ half*)0 + row * 768, a1, row, 3, 2, 0, 0, false, inc);
+    load_cbuf_to_cb((__cb__ half*)0, b1, 0, 3, 1, 0, 0, true, inc); SYNC;
+    mad((__cc__ float*)0, (__ca__ half*)0, (__cb__ half*)0, 32, 48, 16, 0, 0, 0, 1); SYNC;
+    set_nd_para(1);
+    copy_matrix_cc_to_gm(c, (__cc__ float*)0, 0, 16, 32, 16, 32, 0, NoQuant, 0, 0, 1);
+}
+
+// A name of the program's own.
+__global__ void vadd(__bf16* x) { x[0] = x[0] + x[1]; }
+"""
+RANDOM = np.random.default_rng(0)
+
+
+def test_softmax():
+    x = RANDOM.normal(size=(8, 64)).astype(np.float16)
+    y = np.zeros_like(x)
+    assert faults(build(KERNELS).softmax[1], x, y) == []
+    powers = np.exp(x.astype(np.float64))
+    np.testing.assert_allclose(y, powers / powers.sum(axis=1, keepdims=True), rtol=1e-3)
+
+
+def test_sort_merge_and_gather():
+    scores, values = RANDOM.random((2, 64), np.float32)
+    expected = values[np.argsort(-scores)]
+    assert faults(build(KERNELS).rank[1], scores, np.arange(64, dtype=np.uint32), values) == []
+    np.testing.assert_array_equal(values, expected)
+
+
+def test_a_matrix_product():
+    a, b = (RANDOM.integers(-9, 9, shape).astype(np.float16) for shape in ((32, 48), (48, 16)))
+    c = np.zeros((32, 16), np.float32)
+    assert faults(build(KERNELS).product[1], a, b, c) == []
+    np.testing.assert_array_equal(c, a.astype(np.float32) @ b)
+
+
+def test_an_offset_can_be_read_through_and_is_checked():
+    out = np.zeros(1, np.float32)
+    assert (faults(build(KERNELS).fill[1], out, 64), out[0]) == ([], 2.5)
+    found = faults(build(KERNELS).fill[1], out, 8)[0]
+    assert (found.category, quoted(found.locations[0])[:10]) == ("misaligned", "vector_dup")
+
+
+def test_a_program_keeps_its_own_names():
+    x = np.array([1.5, 2], ascsim.dtypes.parse_dtype("bfloat16"))
+    build(KERNELS).vadd[1](x)
+    assert x[0] == 3.5
+
+
+def test_an_intrinsic_that_is_missing_is_unsupported():
+    with pytest.raises(ascsim.BuildError) as error:
+        ascsim.load(source_file("__global__ void k() { scatter_vnchwconv_b16(0, 0, 0); }"))
+    assert [found.rule for found in error.value.findings] == ["unsupported/name"]
