@@ -21,6 +21,7 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
                 "block_dim": launch.block_dim,
                 "task_us": round(launch.task_us, 4),
                 "bound_by": launch.bound_by,
+                "coarse": launch.coarse,
                 "pipe_us": {pipe: round(time, 4) for pipe, time in launch.pipe_us.items()},
             }
             for launch in outcome.launches

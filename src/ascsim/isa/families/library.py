@@ -24,10 +24,7 @@ _PATHS = [
 
 FAMILY = Family(
     instructions=(
-        *(
-            instruction(row.name, row.steps, row.on_2201, row.on_3510, flow=Flow.EACH)
-            for row in FUNCTIONS
-        ),
+        *(row.instruction() for row in FUNCTIONS),
         instruction("SinCos", 16, "", flow=Flow.EACH),
         *routines.INSTRUCTIONS,
         *quantisation.INSTRUCTIONS,

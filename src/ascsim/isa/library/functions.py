@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ascsim.isa.library.rows import FLOATS, INTEGERS, REALS, REUSE, WIDE_FLOATS, Api
+from ascsim.isa.library.rows import FLOATS, INTEGERS, REALS, REUSE, WIDE_FLOATS, Api, instruction
+from ascsim.isa.table import Flow, Instruction
 
 _ONE, _TWO = "T:dst, T:a, ...", "T:dst, T:a, T:b, ..."
 _SCALAR = "ascsim::Exactly<T>"
@@ -24,6 +25,11 @@ class Function:
     template: str = REUSE
     config: str = ""  # the definition of its Config, if that is a template parameter
     in_place: bool = False  # the destination may be a source: the manual says so, or it is one step
+    widens: bool = False  # it computes half as float
+
+    def instruction(self) -> Instruction:
+        types = self.on_2201, self.on_3510
+        return instruction(self.name, self.steps, *types, flow=Flow.EACH, widens=self.widens)
 
     def apis(self) -> Iterator[Api]:
         for signature in self.signatures:
@@ -46,7 +52,8 @@ class Function:
 def _libm(
     name: str, steps: int, live: int = 1, algorithms: str = "", default: str = ""
 ) -> Function:
-    row = Function(name, f"__builtin_{name.lower()}f(a)", steps, live, in_place=not live)
+    formula = f"__builtin_{name.lower()}f(a)"
+    row = Function(name, formula, steps, live, in_place=not live, widens=bool(live))
     return _choosing(row, algorithms, default)
 
 
@@ -81,6 +88,7 @@ _CLAMP = (f"T:dst, T:a, tmp?, {_SCALAR} b, int64_t count",)
 _TEST, _LOGIC = "T:dst, U:a, ...", "T:dst, U:a, U:b, ..."
 _WAVE = "POLYNOMIAL_APPROXIMATION RADIAN_REDUCTION"
 
+# The steps of Tanh, Erf, Sign and Sigmoid follow the cost model of CANN's graph-autofusion.
 FUNCTIONS = (
     _libm("Sin", 24, 2, _WAVE),
     _libm("Cos", 26, 2, _WAVE),
@@ -90,11 +98,11 @@ FUNCTIONS = (
     _libm("Atan", 60, 3, "TAYLOR_EXPANSION POLYNOMIAL_APPROXIMATION"),
     _libm("Sinh", 10),
     _libm("Cosh", 10),
-    _libm("Tanh", 11, 1, "INTRINSIC SUBSECTION_COMPENSATION", "DEFAULT_TANH_CONFIG"),
+    _libm("Tanh", 10, 1, "INTRINSIC SUBSECTION_COMPENSATION", "DEFAULT_TANH_CONFIG"),
     _libm("Asinh", 20, 2),
     _libm("Acosh", 8),
     _libm("Atanh", 10),
-    _libm("Erf", 28, 3, "PADE_APPROXIMATION SUBSECTION_POLYNOMIAL_APPROXIMATION"),
+    _libm("Erf", 36, 3, "PADE_APPROXIMATION SUBSECTION_POLYNOMIAL_APPROXIMATION"),
     _libm("Erfc", 44, 3),
     _libm("Lgamma", 120, 3),
     _libm("Log", 2, 0),
@@ -106,7 +114,7 @@ FUNCTIONS = (
     Function("Round", "__builtin_rintf(a)", 1, 0, in_place=True),
     Function("Frac", "a - __builtin_truncf(a)", 2, 0),
     Function("Digamma", "lib::Digamma(a)", 120, 3),
-    Function("Sign", "(a > 0) - (a < 0)", 6, on_3510=f"{FLOATS} int64_t"),
+    Function("Sign", "(a > 0) - (a < 0)", 10, on_3510=f"{FLOATS} int64_t"),
     Function(
         "Exp",
         "ascsim::element::Exp(a)",
@@ -185,7 +193,7 @@ FUNCTIONS = (
         REALS,
         "TUS",
     ),
-    Function("Sigmoid", "lib::Gated(1, a)", 9),
+    Function("Sigmoid", "lib::Gated(1, a)", 8),
     Function("Silu", "lib::Gated(a, a)", 8, 0, ("T:dst, T:a, int64_t count",)),
     Function("Swish", "lib::Gated(a, a * b)", 8, 0, (f"T:dst, T:a, int64_t count, {_SCALAR} b",)),
     Function("Gelu", "lib::Gelu(a)", 18, 2, template=_GELU, in_place=True),

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascsim.chips import Memory
-from ascsim.isa.records import Pipe
+from ascsim.isa.records import DType, Pipe
 from ascsim.isa.table import Flow, Instruction, Unit, dtypes
 
 FLOATS = "half float"
@@ -27,8 +27,10 @@ REUSE = "typename T, bool isReuseSource = false"
 _STEP_CYCLES = 16  # dav-2201 drains the pipe between steps; dav-3510 keeps them in registers
 
 
-def _cycles(steps: int, trace: Any, at: Any) -> Any:
-    return steps * (trace.records["work"][at] + _STEP_CYCLES * (trace.chip.arch.number == 2201))
+def _cycles(steps: int, widens: bool, trace: Any, at: Any) -> Any:
+    doubled = widens & (trace.records["result"][at] == DType.half)
+    repeats = trace.records["work"][at] * (1 + doubled)
+    return steps * (repeats + _STEP_CYCLES * (trace.chip.arch.number == 2201))
 
 
 def instruction(
@@ -40,8 +42,12 @@ def instruction(
     flow: Flow = Flow.OWN,
     reduces: bool = False,
     aligned: bool = True,
+    widens: bool = False,
 ) -> Instruction:
-    """A call that takes about `steps` vector instructions for each repeat of its `work`."""
+    """A call that takes about `steps` vector instructions for each repeat of its `work`.
+
+    If it `widens`, it computes half as float, in twice the repeats.
+    """
     return Instruction(
         f"Library{name}",
         Pipe.V,
@@ -52,7 +58,7 @@ def instruction(
         {} if aligned else {Memory.UB: 1},
         ("mode", "repeated"),
         reduces=reduces,
-        cycles=functools.partial(_cycles, steps),
+        cycles=functools.partial(_cycles, steps, widens),
         coarse="high-level library calls",
     )
 

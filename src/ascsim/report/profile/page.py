@@ -132,6 +132,7 @@ def write_page(path: Path, activity: Activity, findings: Sequence[Finding]) -> N
         "taskUs": timeline.task_us,
         "pipeUs": timeline.pipe_us,
         "boundBy": timeline.bound_by,
+        "coarse": timeline.coarse,
         "flops": activity.flops,
         "peakFlops": activity.peak_flops,
         "gmBytes": activity.gm_bytes.sum(),

@@ -24,6 +24,7 @@ function track(times, whole) {
 
 function showSummary() {
   byId("subtitle").append(`${data.blocks} blocks on ${data.soc}. Every time here is predicted by ascsim; none was measured.`);
+  if (data.coarse.length) byId("subtitle").append(` The time of ${data.coarse.join(" and ")} is a coarse estimate.`);
   const figures = {
     "predicted task time": micro(data.taskUs),
     "bound by": data.boundBy,

@@ -46,8 +46,9 @@ void Apply(const Opcode& op, const Scaling& on, const Affine& how, int64_t scrat
         return Value(how.inHalf ? static_cast<float>(half(single)) : single, value.mark);
     };
     for (int64_t i = 0; i < how.rows.count; ++i) {
-        for (int64_t j = 0; j < how.rows.length; ++j) {
-            const int64_t tile = i / how.height * across + j / how.width;
+        int64_t tile = i / how.height * across;
+        for (int64_t j = 0, edge = how.width; j < how.rows.length; ++j) {
+            if (j == edge) ++tile, edge += how.width;
             const Value a = step(x(i, j)), times = step(scale[tile]), plus = step(offset[tile]);
             y(i, j) = step(how.addsFirst ? step(a + plus) * times : step(a * times) + plus);
         }

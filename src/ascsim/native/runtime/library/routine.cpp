@@ -52,7 +52,28 @@ int64_t Place(const Matrix& matrix, int64_t row, int64_t column) {
     return (column / 16 * matrix.rows.count + row) * 16 + column % 16;
 }
 
+// The quick way through the usual operand: rows of T, with no marks to carry.
+template <typename T>
+bool MovePlain(const Matrix& matrix, bool tainted) {
+    if (matrix.tensor.dtype != kDType<T> || tainted || matrix.nz || matrix.uniform) return false;
+    for (int64_t i = 0; i < matrix.rows.count; ++i) {
+        T* row = reinterpret_cast<T*>(matrix.view.data) + i * matrix.rows.pitch;
+        Value* values = &matrix(i);
+        for (int64_t j = 0, n = matrix.rows.length; j < n; ++j) {
+            if (matrix.written)
+                row[j] = T(static_cast<float>(values[j].x));
+            else
+                values[j].x =
+                    static_cast<std::conditional_t<std::is_integral_v<T>, T, float>>(row[j]);
+        }
+    }
+    return true;
+}
+
 [[gnu::noinline]] void Load(const Matrix& matrix, bool tainted) {
+    if (MovePlain<float>(matrix, tainted) || MovePlain<half>(matrix, tainted) ||
+        MovePlain<int32_t>(matrix, tainted))
+        return;
     In tensor = matrix.tensor;
     const uint8_t* shadow = tainted ? Shadow(matrix.view) : nullptr;
     for (int64_t i = 0; i < matrix.rows.count; ++i) {
@@ -69,6 +90,7 @@ int64_t Place(const Matrix& matrix, int64_t row, int64_t column) {
 }
 
 [[gnu::noinline]] void Store(const Matrix& matrix, bool tainted) {
+    if (MovePlain<float>(matrix, tainted) || MovePlain<half>(matrix, tainted)) return;
     In tensor = matrix.tensor;
     uint8_t* shadow = tainted ? Shadow(matrix.view) : nullptr;
     for (int64_t i = 0; i < matrix.rows.count; ++i) {
