@@ -205,6 +205,13 @@ case(
     [C.mean()],
     [C.var()],
 )
+CENTRE = A + (C - A) * np.float32(0.1)
+case(
+    "WelfordUpdate(y, p, a, b, c, {1, n, n, 0.1f})",
+    CENTRE,
+    B + (C - A) * (C - CENTRE),
+    rtol=0,
+)
 
 case("Sum(y, c, tmp, {8, 32, 27}), Mean(p, c, {8, 32, 27})", X.sum(1), X.mean(1))
 for name in ["Sum", "Mean", "Prod", "Max", "Min"]:
@@ -389,7 +396,9 @@ def test_agrees_with_numpy(code, soc):
         if wanted is not None:
             rows = actual.reshape(-1, pitch) if np.ndim(wanted) == 2 else actual
             part = rows[tuple(map(slice, np.shape(wanted)))]
-            np.testing.assert_allclose(part.astype("f8"), wanted, rtol=rtol, atol=1e-5)
+            np.testing.assert_allclose(
+                part.astype("f8"), wanted, rtol=rtol, atol=1e-5 if rtol else 0
+            )
 
 
 @pytest.mark.parametrize("code", FAULTS)
@@ -444,6 +453,7 @@ def test_host_tiling_drives_a_kernel_whose_time_is_called_an_estimate():
     result = cli("run", source_file(HOST), "--soc", A2)
     assert (result.status, result.faults) == (0, [])
     assert "share 0.0625" in result.out
+    assert result.report["launches"][0]["coarse"] == ["high-level library calls"]
     assert "high-level library calls is a coarse estimate" in " ".join(
         (result.out + result.err).split()
     )

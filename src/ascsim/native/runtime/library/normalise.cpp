@@ -153,8 +153,9 @@ void WelfordUpdate(const Moments& on, In src, const AscendC::WelfordUpdateParam&
     for (int64_t i = 0; i < count; ++i) {
         mean[i] = inMean[i], squares[i] = inSquares[i];
         if (i >= used) continue;
-        mean[i] = inMean[i] + (x[i] - inMean[i]) * p.nRec;
-        squares[i] = inSquares[i] + (x[i] - inMean[i]) * (x[i] - mean[i]);
+        const Value gap = Single(x[i] - inMean[i]);
+        mean[i] = Single(inMean[i] + Single(gap * p.nRec));
+        squares[i] = inSquares[i] + Single(gap * Single(x[i] - mean[i]));
     }
 }
 

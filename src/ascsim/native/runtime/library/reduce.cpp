@@ -93,7 +93,7 @@ void CumSum(In dst, In lastRow, In src, In tmp, AscendC::CumSumInfo info, bool l
     for (int64_t i = 0; i < rows.count; ++i) {
         for (int64_t j = 0; j < rows.length; ++j) {
             const Value before = lastAxis ? (j ? y(i, j - 1) : 0) : (i ? y(i - 1, j) : 0);
-            last[j] = y(i, j) = before.With(x(i, j), static_cast<float>(before.x + x(i, j).x));
+            last[j] = y(i, j) = Single(before + x(i, j));
         }
     }
 }

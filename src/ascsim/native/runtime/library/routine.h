@@ -23,6 +23,8 @@ inline Value operator*(Value a, Value b) { return a.With(b, a.x * b.x); }
 inline Value operator/(Value a, Value b) { return a.With(b, a.x / b.x); }
 inline Value Max(Value a, Value b) { return a.With(b, a.x > b.x || a.x != a.x ? a.x : b.x); }
 inline Value Min(Value a, Value b) { return a.With(b, a.x < b.x || a.x != a.x ? a.x : b.x); }
+// Rounded to float, as the result of each step is on the device.
+inline Value Single(Value a) { return {static_cast<float>(a.x), a.mark}; }
 inline Value Exp(Value a) { return {__builtin_expf(a.x), a.mark}; }
 inline Value Rsqrt(Value a) { return {1 / __builtin_sqrt(a.x), a.mark}; }
 
