@@ -362,7 +362,7 @@ case(
 
 FAULTS = {
     "Tanh(y, a, LocalTensor<uint8_t>(), n)": ["capacity/library"],
-    "ub.Alloc<uint8_t>(196352 - 7168); Tanh(y, a, n)": ["capacity/library", "capacity/reserve"],
+    "ub.Alloc<uint8_t>(196608 - 7168); Tanh(y, a, n)": ["capacity/library", "capacity/reserve"],
     "Tanh(a, a, n)": ["parameter/library-overlap"],
     "Tanh(y, a, As<uint8_t>(a), n)": ["parameter/library-overlap"],
     "Silu(a, a, n)": ["parameter/library-overlap"],
