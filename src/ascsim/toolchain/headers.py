@@ -12,6 +12,7 @@ NATIVE = Path(__file__).parents[1] / "native"
 UMBRELLAS = {
     "kernel_operator.h": ("ascsim/api", "ascsim/prelude.h"),
     "c_api/asc_simd.h": ("ascsim/c_api", "ascsim/prelude.h"),
+    "tensor_api/tensor.h": ("ascsim/te", "ascsim/prelude.h"),
     "tiling/tiling_api.h": (
         "ascsim/tiling",
         "tiling/platform/platform_ascendc.h",

@@ -22,6 +22,8 @@ using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_lva
     std::remove_volatile_t, std::true_type, std::tuple_element, std::tuple_size, std::void_t;
 // clang-format on
 
+struct ignore_t {};
+
 template <size_t v>
 using Int = integral_constant<size_t, v>;
 template <typename T>
