@@ -328,7 +328,7 @@ LINE = Layout((8,), (1,), (1,))
         (np.float32, {"size": (2**20,)}, "parameter/range"),
         (np.float32, {"left_pad": (256,)}, "parameter/range"),
         (np.float32, {"src_stride": (2**39,)}, "parameter/range"),
-        (np.float32, {"src_stride": (10,)}, "memory/gm-overrun"),
+        (np.float32, {"src_stride": (100,)}, "memory/gm-overrun"),
         (np.float32, {"right_pad": (57,)}, "memory/tensor-overrun"),
         (
             np.float32,
