@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -208,12 +209,16 @@ def launch_entry(
         if (output := session.folder / "stdout").exists():
             sys.stdout.write(output.read_text(encoding="utf-8", errors="replace"))
         recording.findings.extend(warnings)
-        outcome = analyse(recording, settings, chip, ending.code, advice=False)
+        with ThreadPoolExecutor(1) as beside:
+            changed = (
+                None if settings.timing_only else beside.submit(arguments.changed, worker.arena)
+            )
+            outcome = analyse(recording, settings, chip, ending.code, advice=False)
         if errors(outcome.findings) or not outcome.launches:
             worker.reusable = False
             raise KernelError(outcome.findings)
-        if not settings.timing_only:
-            arguments.load(worker.arena)
+        if changed:
+            arguments.load(worker.arena, changed.result())
     outcome.launches[0]._defects = outcome.findings
     return outcome.launches[0]
 

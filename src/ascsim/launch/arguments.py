@@ -1,10 +1,12 @@
 """Lays out a kernel's Python arguments in a worker's arena, and copies results back."""
 
+import ctypes
 import dataclasses
 import mmap
 import numbers
 import sys
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,9 @@ from numpy.typing import NDArray
 from ascsim.dtypes import parse_dtype
 from ascsim.launch.signature import CType
 
+_WORTH_A_THREAD = 1 << 23  # bytes
+_memcmp = ctypes.CDLL(None).memcmp
+_memcmp.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
 _SLACK = 1 << 16  # on both sides of an allocation, as in native/runtime/core/memory.h
 
 
@@ -149,13 +154,15 @@ class Arguments:
         for offset, packed in self._values:
             arena[offset : offset + len(packed)] = packed.tobytes()
         for each in self.allocations:
-            self._copy_of(arena, each)[...] = each.array
+            _assign(self._copy_of(arena, each), each.array)
 
-    def load(self, arena: mmap.mmap) -> None:
-        """Updates the caller's arrays, or none of them if one cannot take its result."""
-        changed = [
+    def changed(self, arena: mmap.mmap) -> list[_Allocation]:
+        return [
             each for each in self.allocations if not _same(each.array, self._copy_of(arena, each))
         ]
+
+    def load(self, arena: mmap.mmap, changed: Sequence[_Allocation]) -> None:
+        """Updates the caller's arrays, or none of them if one cannot take its result."""
         for each in changed:
             if not each.array.flags.writeable:
                 raise ValueError(f"{each.name} is read-only, and the kernel wrote to it")
@@ -165,7 +172,17 @@ class Arguments:
                         f"{each.name} is written, and partly overlaps {other.name}: pass a copy"
                     )
         for each in changed:
-            each.array[...] = self._copy_of(arena, each)
+            _assign(each.array, self._copy_of(arena, each))
+
+
+def _assign(to: NDArray[Any], values: NDArray[Any]) -> None:
+    """One thread cannot use all of the memory's bandwidth, so a large copy takes two."""
+    if to.nbytes < _WORTH_A_THREAD or not (to.flags.c_contiguous and values.flags.c_contiguous):
+        to[...] = values
+        return
+    halves = (np.array_split(np.asarray(array).reshape(-1), 2) for array in (to, values))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(np.copyto, *halves))
 
 
 def _identity(array: NDArray[Any]) -> object:
@@ -175,12 +192,6 @@ def _identity(array: NDArray[Any]) -> object:
 
 
 def _same(array: NDArray[Any], copy: NDArray[Any]) -> bool:
-    """Whether two arrays hold the same bytes. It stops at the first chunk that differs."""
+    """Whether two arrays hold the same bytes. Other threads run meanwhile."""
     first, second = (np.ascontiguousarray(a).reshape(-1).view(np.uint8) for a in (array, copy))
-    if len(first) % 8 == 0:
-        first, second = first.view(np.uint64), second.view(np.uint64)
-    chunk = 1 << 16
-    return all(
-        np.array_equal(first[at : at + chunk], second[at : at + chunk])
-        for at in range(0, len(first), chunk)
-    )
+    return not _memcmp(first.ctypes.data, second.ctypes.data, len(first))
