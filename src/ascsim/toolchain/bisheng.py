@@ -50,12 +50,15 @@ def _words(arguments: list[str]) -> Iterator[str]:
             yield word
 
 
-def _names_our_headers(word: str) -> bool:
-    """Found under another name, they would pass for the user's."""
+def _by_real_name(word: str) -> list[str]:
+    """Found through a link in the stand-in for CANN, our headers would pass for the user's."""
     if not word.startswith(("-I", "-isystem")):
-        return False
-    folder = Path(word.removeprefix("-I").removeprefix("-isystem"))
-    return folder.is_dir() and folder.samefile(include_folder())
+        return [word]
+    folder = Path(word.removeprefix("-I").removeprefix("-isystem")).resolve()
+    ours = include_folder().resolve()
+    if not folder.is_relative_to(ours):
+        return [word]
+    return [] if folder == ours else [f"-I{include_folder() / folder.relative_to(ours)}"]
 
 
 def _parse(arguments: list[str]) -> _Command:
@@ -68,9 +71,9 @@ def _parse(arguments: list[str]) -> _Command:
         elif not word.startswith("-") and word.endswith(_SOURCES):
             command.sources.append(Path(word))
         elif not word.startswith("-") or word.startswith(_FOR_LINKER):
-            command.link_flags.append(word)
-        elif not word.startswith(_IGNORED + _TOO_OLD) and not _names_our_headers(word):
-            command.compile_flags.append(word)
+            command.link_flags.append(word.replace(",,", ","))  # clang skips an empty item
+        elif not word.startswith(_IGNORED + _TOO_OLD):
+            command.compile_flags += _by_real_name(word)
     return command
 
 

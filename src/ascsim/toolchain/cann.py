@@ -1,7 +1,6 @@
 """A folder that stands in for a CANN installation, and the environment that points at it."""
 
 import os
-import platform
 import shlex
 import sys
 from collections.abc import Iterator
@@ -27,7 +26,7 @@ _CHIPS = (*CHIPS, *OTHER_CHIPS)
 _ARCHIVES = "ascendc_runtime tiling_api"
 # The other places where one release or another keeps a file or a folder.
 _ALIASES = {
-    ".": f"acllib runtime compiler tools toolkit ascendc_devkit {platform.machine()}-linux",
+    ".": "acllib runtime compiler tools toolkit ascendc_devkit aarch64-linux x86_64-linux",
     "bin/bisheng": "bin/ccec",
     "bin/msprof": "bin/msopprof",
     "bin": "ccec_compiler/bin bisheng_compiler/bin",

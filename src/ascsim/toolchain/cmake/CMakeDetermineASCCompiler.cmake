@@ -1,4 +1,5 @@
-get_filename_component(CMAKE_ASC_COMPILER "${CMAKE_CURRENT_LIST_DIR}/../../../bin/bisheng" ABSOLUTE)
+include("${CMAKE_CURRENT_LIST_DIR}/installation.cmake")
+set(CMAKE_ASC_COMPILER "${_ascsim_home}/bin/bisheng")
 set(CMAKE_ASC_COMPILER_ENV_VAR ASC)
 if(NOT CMAKE_AR)
     find_program(CMAKE_AR ar)

@@ -91,6 +91,7 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode);
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value);
 aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t* value);
 aclError aclrtSynchronizeDevice();
+aclError aclrtGetHardwareSyncAddr(void** addr);
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
 aclError aclrtDestroyContext(aclrtContext context);

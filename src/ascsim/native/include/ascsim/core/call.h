@@ -56,7 +56,9 @@ public:
 
 // A value for one {field} of a rule's message.
 struct Fact {
-    template <typename T, typename = std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>>>
+    // Spelled for C++11, in which host programs include acl.h.
+    template <typename T, typename = typename std::enable_if<std::is_integral<T>::value ||
+                                                             std::is_enum<T>::value>::type>
     Fact(const char* name, T value) : key(name), number(static_cast<int64_t>(value)) {}
     Fact(const char* name, const char* value) : key(name), text(value) {}
     const char* key;
