@@ -151,17 +151,17 @@ ASCSIM_C_TWINS((template <typename T>), asc_copy_gm2l1_nd2nz,
                                    {nd_num, n_value, d_value, src_nd_matrix_stride, src_d_value,
                                     dst_nz_c0_stride, dst_nz_n_stride, dst_nz_matrix_stride}))
 
-#define ASCSIM_LOAD_2D(name, memory)                                                           \
+#define ASCSIM_LOAD_2D(name, transposing, memory)                                              \
     ASCSIM_LOAD(name, memory, Load,                                                            \
                 LoadData2DParams(start_index, repeat, src_stride, 0, dst_gap, false, 0),       \
                 int64_t start_index, int64_t repeat, int64_t src_stride, int64_t dst_gap)      \
-    ASCSIM_LOAD(name##_trans, memory, LoadTransposed,                                          \
+    ASCSIM_LOAD(transposing, memory, LoadTransposed,                                           \
                 LoadData2dTransposeParams(index_id, repeat, src_stride, dst_gap, dst_frac_gap, \
                                           enable_addr_decrement),                              \
                 int64_t index_id, int64_t repeat, int64_t src_stride, int64_t dst_gap,         \
                 bool enable_addr_decrement, int64_t dst_frac_gap)
-ASCSIM_LOAD_2D(asc_copy_l12l0a, kL0A)
-ASCSIM_LOAD_2D(asc_copy_l12l0b, kL0B)
+ASCSIM_LOAD_2D(asc_copy_l12l0a, asc_copy_l12l0a_trans, kL0A)
+ASCSIM_LOAD_2D(asc_copy_l12l0b, asc_copy_l12l0b_trans, kL0B)
 
 // With typed pointers, asc_copy_gm2l1 moves fractals and not bursts.
 #define ASCSIM_LOAD_GLOBAL(name, memory)                                                  \
