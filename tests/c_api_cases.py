@@ -220,6 +220,12 @@ _ON_3510 = [
         "asc_storeunalign_post_postupdate(d, out, 0)",
         lambda a, b, d: np.r_[a[3:8], a[67:72], d[10:]],
     ),
+    in_function(
+        "vector_float x; vector_store_unalign out; asc_loadalign(x, a); for (int i = 0; i < 2; ++i)"
+        "asc_storeunalign_postupdate(d + 1, out, x, asc_update_addr_reg_b32(5));"
+        "asc_storeunalign_post(d + 11, out, asc_update_addr_reg_b32(0))",
+        lambda a, b, d: np.r_[d[0], a[:5], a[:5], d[11:]],
+    ),
     _SORTS[0],
 ]
 CASES = {A2: _ON_2201, A5: _ON_3510}

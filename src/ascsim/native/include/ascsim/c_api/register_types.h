@@ -104,15 +104,18 @@ void asc_copy(vector_bool& dst, const ascsim::c::Vector<T>& src, int64_t part,
         dst = ascsim::reg::MaskFromRegister(src, part);
 }
 
-#define ASCSIM_ADDRESS(name, size)                                                                 \
-    inline addr_reg name(ascsim::c::Loops loops, int64_t offset0, int64_t offset1 = 0,             \
-                         int64_t offset2 = 0, int64_t offset3 = 0) {                               \
-        const auto [i, j, k, l] = loops.index;                                                     \
-        return {size * (i * offset0 + j * offset1 + k * offset2 + l * offset3), size * offset0};   \
-    }                                                                                              \
-    inline addr_reg name(int64_t, int64_t = 0, int64_t = 0, int64_t = 0, ascsim::Site site = {}) { \
-        const ascsim::Call call(site);                                                             \
-        ascsim::Unsupported("an address register outside a counting for loop");                    \
+#define ASCSIM_ADDRESS(name, size)                                                               \
+    inline addr_reg name(ascsim::c::Loops loops, int64_t offset0, int64_t offset1 = 0,           \
+                         int64_t offset2 = 0, int64_t offset3 = 0) {                             \
+        const auto [i, j, k, l] = loops.index;                                                   \
+        return {size * (i * offset0 + j * offset1 + k * offset2 + l * offset3), size * offset0}; \
+    }                                                                                            \
+    inline addr_reg name(int64_t offset0, int64_t offset1 = 0, int64_t offset2 = 0,              \
+                         int64_t offset3 = 0, ascsim::Site site = {}) {                          \
+        const ascsim::Call call(site);                                                           \
+        if (offset0 | offset1 | offset2 | offset3)                                               \
+            ascsim::Unsupported("an address register that steps outside a counting for loop");   \
+        return {};                                                                               \
     }
 #define ASCSIM_WIDTH(bits)                                                 \
     template <typename Pattern>                                            \
