@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ascsim
-from support import build, faults, quoted, source_file
+from support import build, faults, quoted, rules, source_file
 
 KERNELS = """
 #define UB(T, offset) ((__ubuf__ T*)get_imm(offset))
@@ -66,6 +66,24 @@ __global__ void product(half* a, half* b, float* c) {
     copy_matrix_cc_to_gm(c, (__cc__ float*)0, 0, 16, 32, 16, 32, 0, NoQuant, 0, 0, 1);
 }
 
+// With `filled`, a tensor is placed through its fields, and has no length.
+__global__ void by_hand(float* x, bool filled) {
+    LocalTensor<float> local;
+    if (filled) local.address_.logicPos = static_cast<uint8_t>(TPosition::VECIN);
+    DataCopy(local[64], Gm(x), 8); SYNC;
+    DataCopy(Gm(x)[8], local[64], 8);
+}
+
+__global__ void read_then_free(float* x) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, 1, 32);
+    auto local = queue.AllocTensor<float>();
+    DataCopy(local, Gm(x), 8); SYNC;
+    x[8] = local(1);
+    queue.FreeTensor(local);
+}
+
 // A name of the program's own.
 __global__ void vadd(__bf16* x) { x[0] = x[0] + x[1]; }
 """
@@ -99,6 +117,17 @@ def test_an_offset_can_be_read_through_and_is_checked():
     assert (faults(build(KERNELS).fill[1], out, 64), out[0]) == ([], 2.5)
     found = faults(build(KERNELS).fill[1], out, 8)[0]
     assert (found.category, quoted(found.locations[0])[:10]) == ("misaligned", "vector_dup")
+
+
+def test_a_tensor_that_is_placed_by_hand_is_not_empty():
+    x = np.arange(16, dtype=np.float32)
+    assert set(rules(build(KERNELS).by_hand[1], x, False)) == {"memory/empty-tensor"}
+    assert (rules(build(KERNELS).by_hand[1], x, True), x.tolist()) == ([], [*range(8)] * 2)
+
+
+def test_a_read_just_before_freeing_is_in_time():
+    x = np.arange(16, dtype=np.float32)
+    assert (rules(build(KERNELS).read_then_free[1], x), x[8]) == ([], 1)
 
 
 def test_a_program_keeps_its_own_names():

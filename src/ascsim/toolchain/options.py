@@ -55,8 +55,9 @@ class Options:
         options = self
         for flag in flags:
             name, _, value = flag.partition("=")
-            if name == "--npu-arch":
-                options = replace(options, arch=find_chip(value).arch)
+            if name == "--npu-arch" and value:
+                arch = find_chip(value).arch
+                options = replace(options, arch=arch, soc=options.soc * (arch is options.arch))
             elif name == "--npu-soc" and value:
                 options = options._for_chip(value)
             elif name == "--cce-aicore-arch":

@@ -10,6 +10,8 @@ endforeach()
 
 if(CMAKE_ASC_ARCHITECTURES)
     set(_asc_arch "--npu-arch=${CMAKE_ASC_ARCHITECTURES}")
+elseif(SOC_VERSION)
+    set(_asc_arch "--npu-soc=${SOC_VERSION}")
 endif()
 set(CMAKE_ASC_COMPILE_OBJECT
     "<CMAKE_ASC_COMPILER> ${_asc_arch} <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c <SOURCE>")

@@ -11,6 +11,7 @@
 #include "core/claims.h"
 #include "core/cores.h"
 #include "core/session.h"
+#include "core/trace.h"
 
 namespace ascsim {
 namespace {
@@ -127,6 +128,7 @@ void Queue::Free(Buffer* handle) {
     if (buffer.use == Use::kFree) {
         return Report("queue/double-free", {{"related", SiteId(buffer.changed, "")}});
     }
+    FlushScalarRuns();  // a use of operator() is recorded late, and came before this
     buffer.use = Use::kFree;
     buffer.changed = running.site;
     buffer.freed = Set(op::FreeTensor, route_.consumer, route_.producer);

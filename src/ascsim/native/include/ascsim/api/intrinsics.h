@@ -7,8 +7,7 @@
 #include "ascsim/api/debug.h"
 #include "ascsim/core/transfer.h"
 
-using float16_t = half;
-using float32_t = float;
+using AscendC::float16_t, AscendC::float32_t;
 
 inline int64_t get_block_idx() { return ascsim::running.block; }
 inline int64_t get_block_num() { return ascsim::running.blocks; }

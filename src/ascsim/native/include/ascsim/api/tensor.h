@@ -123,6 +123,7 @@ public:
                             TBufHandle buffer = nullptr) {
         LocalTensor tensor;
         tensor.SetAddr({bytes, offset, buffer, static_cast<uint8_t>(pos)});
+        tensor.allocated_ = true;
         return tensor;
     }
 
@@ -166,6 +167,7 @@ public:
         const auto bytes = static_cast<uint32_t>(ascsim::BytesOf<T>(static_cast<int32_t>(offset)));
         LocalTensor rest = *this;
         rest.address_.bufferAddr += bytes;
+        if (begin_ == end_) rest.begin_ = rest.end_ = begin_ + bytes;
         rest.address_.dataLen = address_.dataLen > bytes ? address_.dataLen - bytes : 0;
         return rest;
     }
@@ -175,6 +177,7 @@ public:
         cast.address_ = address_;
         cast.begin_ = begin_;
         cast.end_ = end_;
+        cast.allocated_ = allocated_;
         return cast;
     }
 
@@ -210,9 +213,7 @@ public:
         view.data = base + static_cast<int32_t>(address_.bufferAddr);
         view.element = sizeof(T);
         view.buffer = address_.bufferHandle;
-        // Code that fills in address_ itself states no bounds.
-        if (end_ > begin_ || address_.dataLen == 0)
-            view.begin = base + begin_, view.end = base + end_;
+        if (end_ > begin_ || !IsFilledIn()) view.begin = base + begin_, view.end = base + end_;
         return view;
     }
 
@@ -226,6 +227,13 @@ private:
         return static_cast<T*>(ascsim::ScalarAccess((*this)[index].View().Shaped(sizeof(T)), mode));
     }
 
+    // Code that fills in address_ itself states no bounds, and often no length.
+    bool IsFilledIn() const {
+        const bool moved =
+            address_.logicPos != TBuffAddr().logicPos || address_.bufferAddr != begin_;
+        return address_.dataLen > 0 || (moved && !allocated_);
+    }
+
     // On the device GetPhyAddr gives an offset, and programs pass it back. Here it is a pointer.
     static uint32_t OffsetOf(TPosition pos, uint32_t addr) {
         if (addr < ascsim::kBufferWindow) return addr;
@@ -237,6 +245,7 @@ private:
 
     uint32_t begin_ = 0, end_ = 0;  // of the whole buffer that this is a part of
     TTagType tag_ = 0;
+    bool allocated_ = false;
 };
 
 }  // namespace AscendC
