@@ -443,7 +443,9 @@ int main() {
     PadTilingFunc(TensorShape({4, 16}), TensorShape({4, 14}), 256, 2, pad);
     pad.SaveToBuffer(copies, pad.GetDataSize());
     memcpy_s(copies + 1, sizeof(PadTiling), copies, sizeof(PadTiling));
-    return data.softmax.get_srcM() != 6 || copies[1].srcOriWidth != 14 ||
+    uint32_t most, least;  // programs hand this to the merging Sort too, whose entries are 8 B
+    GetSortMaxMinTmpSize(shape, ge::DT_FLOAT, ge::DT_UINT32, false, {{}, true, false, true}, most, least);
+    return data.softmax.get_srcM() != 6 || least < 8 * 96 || copies[1].srcOriWidth != 14 ||
            GetSoftMaxMaxTmpSize(shape, 4, false) < saved.bytes;
 }
 """

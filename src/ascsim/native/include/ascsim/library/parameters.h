@@ -111,7 +111,7 @@ struct TopKInfo {
 enum class SortType { RADIX_SORT, MERGE_SORT };
 struct SortConfig {
     SortType type = SortType::RADIX_SORT;
-    bool isDescend = false;
+    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
 };
 inline constexpr SortConfig DEFAULT_SORT_CONFIG = {};
 

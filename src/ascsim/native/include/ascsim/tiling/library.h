@@ -148,7 +148,7 @@ inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint3
 }
 inline void GetSortMaxMinTmpSize(const TensorShape& shape, TensorDataType, TensorDataType, bool,
                                  const SortConfig&, uint32_t& maxValue, uint32_t& minValue) {
-    maxValue = minValue = ascsim::library::WholeRepeats(shape.GetShapeSize());
+    maxValue = minValue = ascsim::library::WholeRepeats(8 * shape.GetShapeSize());
 }
 inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t, int32_t, bool, bool, TopKMode, bool,
                                  TensorDataType, const TopKConfig&, uint32_t& maxValue,
