@@ -10,19 +10,17 @@ from ascsim.isa.simt_math import math_header
 from ascsim.isa.table import NO_TYPE, Family, Flow, Instruction, Limit, Unit, aliases
 
 _WARP = 32
-# Cycles, from the times in the READMEs of asc-devkit's SIMT samples. Arithmetic is not counted.
+# Cycles, fitted to asc-devkit's grid_dim_config sample. Arithmetic is not counted.
 _START = 30  # an empty function
-_FIRST_LINE = 1400  # until GM first answers
-_WARP_IN_GM = 5.6  # a warp's load or store of one line
+_FIRST_LINE = 2200  # until GM first answers
 _LINE = 2.55  # each line, where the lanes scatter
-_WARP_IN_UB = 4  # assumed, as is the next
-_MEETING = 4  # a warp at a barrier or a warp operation
+_WARP_STEP = 4  # assumed: a warp's load, store, barrier or warp operation
 
 
 def _cycles(trace: Any, records: Any) -> Any:
     in_gm, lines, in_ub, meetings = trace.records["args"][records].T
-    memory = np.maximum(in_gm / _WARP * _WARP_IN_GM, lines * _LINE) + (in_gm > 0) * _FIRST_LINE
-    return _START + memory + in_ub / _WARP * _WARP_IN_UB + meetings * float(_MEETING)
+    memory = np.maximum(in_gm / _WARP * _WARP_STEP, lines * _LINE) + (in_gm > 0) * _FIRST_LINE
+    return _START + memory + (in_ub / _WARP + meetings) * _WARP_STEP
 
 
 _HEADERS = (
