@@ -93,7 +93,7 @@ __global__ __vector__ void fill(float* y, int count, int form) {
     if (form == 2) InitOutput(Gm(y), count, 2.5f);
     if (form != 3) return;
     TBuf<> all;
-    pipe.InitBuffer(all, TOTAL_UB_SIZE);
+    pipe.InitBuffer(all, 192 * 1024);
     Fill(Gm(y), count, 2.5f);
 }
 

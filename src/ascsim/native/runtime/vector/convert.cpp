@@ -98,7 +98,7 @@ template <typename From>
 void ToIntegers(DType dtype, void* to, const From* from, int64_t count) {
     const auto clamped = [](auto type, From x) {
         using Limits = std::numeric_limits<decltype(type)>;
-        return x != x                                  ? 0
+        return std::isnan(x)                           ? 0
                : x >= static_cast<From>(Limits::max()) ? Limits::max()
                : x <= static_cast<From>(Limits::min()) ? Limits::min()
                                                        : static_cast<decltype(type)>(x);

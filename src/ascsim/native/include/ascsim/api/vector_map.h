@@ -70,10 +70,11 @@ struct MapLoop {
                 results[start + i] = function(inputs[start + i]...);
         }
     }
-    static void Run(const void* function, void* results, const void* const* next, int64_t count) {
+    static void Run(const void* function, void* results, const void* const* inputs, int64_t count) {
+        const auto take = [&] { return *inputs++; };
         // Braces evaluate from left to right, which hands out the sources in order.
         MapLoop{*static_cast<const Function*>(function), static_cast<Result*>(results), count,
-                static_cast<const Inputs*>(*next++)...};
+                static_cast<const Inputs*>(take())...};
     }
 };
 
