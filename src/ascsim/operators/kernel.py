@@ -121,6 +121,8 @@ def _selection(source: Source, kernel: Kernel, notes: dict[str, str], key: int) 
 
 def _untested_key(source: Source, kernel: Kernel, key: int) -> list[Finding]:
     tested = list(dict.fromkeys(_TESTED_KEY.findall(source.text)))
+    if kernel.template_parameters:  # then ASCENDC_TPL_SEL says which kernels there are
+        return []
     if not tested or not all(map(str.isdigit, tested)) or key in map(int, tested):
         return []
     place = source.location(kernel.body[0])

@@ -35,6 +35,10 @@ void LogInvalid(Site site, const char* what, const Details&... details) {
 #define VECTOR_INNER_ERR_REPORT_TILIING OP_LOGE
 #define CUBE_INNER_ERR_REPORT OP_LOGE
 
+#define ASC_CPU_LOG_DEBUG(...) OP_LOGD(, __VA_ARGS__)
+#define ASC_CPU_LOG_INFO(...) OP_LOGI(, __VA_ARGS__)
+#define ASC_CPU_LOG_WARNING(...) OP_LOGW(, __VA_ARGS__)
+#define ASC_CPU_LOG_ERROR(...) OP_LOGE(, __VA_ARGS__)
 #define OPS_LOG_EVENT OP_LOGI
 #define OPS_LOG_D_FULL OP_LOGD
 #define OPS_LOG_I_FULL OP_LOGI
