@@ -31,9 +31,10 @@ _STAND_INS = {
     "kernel": {
         "ascsim/operators/arithmetic.h": r"(op_common/)?op_kernel/(math|platform)_util",
         # A kernel may include the host's tiling header. The real ones would clash with DT_FLOAT.
-        "register/tilingdata_base.h": r"(register|exe_graph)/.*",
+        "register/tilingdata_base.h": r"(register|exe_graph)/.*|toolchain/slog",
         "kernel_operator.h": (
-            r"(lib|adv_api|basic_api)/.*|kernel_(operator\w+|\w+_intf|utils|common|tensor|tpipe|log|type)"
+            r"(lib|adv_api|basic_api|impl)/.*"
+            r"|kernel_(operator\w+|\w+_intf|utils|common|tensor|tpipe|log|type)"
         ),
     },
     "aclnn": {"ascsim/operators/aclnn.h": r"aclnn/(acl_meta|aclnn_base)|acl/acl_\w+"},

@@ -45,7 +45,8 @@ def _macros(combination: Combination, key: int) -> Iterator[str]:
 def _scope_of(source: Source, struct: str) -> str | None:
     """The namespace in which the kernel's own source defines a struct: "" is the global one."""
     for at in source.find(struct):
-        if source[at - 1] in ("struct", "class") and source[at + 1] in ("{", ":"):
+        key = source.partner(at - 1) - 2 if source[at - 1] == ")" else at - 1  # before alignas(8)
+        if source[key] in ("struct", "class") and source[at + 1] in ("{", ":"):
             while at > 0 and source[at] != "{":
                 at = source.partner(at) - 1 if source[at] == "}" else at - 1
             return source[at - 1] if source[at] == "{" else ""
@@ -95,6 +96,7 @@ def _entry(path: Path, source: Source, definition: Definition) -> Kernel:
     kernels = find_kernels(Source(source.text))
     name = definition.settings.get("opInterface.value", definition.name)
     named = [kernel for kernel in kernels if plain(kernel.name) == plain(name)] or kernels
+    named = [kernel for kernel in named if kernel.template_parameters] or named
     if len(named) != 1:
         text = f"{path} has no __global__ function that is named after {name}"
         raise BuildError([finding("operator/project", [definition.place], text=text)])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.chips import DAV_3510, Chip, find_chip
-from ascsim.findings import Finding, KernelError, errors
+from ascsim.findings import BuildError, Finding, KernelError, errors
 from ascsim.launch.session import Settings
 from ascsim.operators.build import build_host_program
 from ascsim.operators.definition import Combination, Definition, Tensor
@@ -57,13 +57,20 @@ class Package:
         ):
             self._build_host(other, settings)
 
+    def _host_program(self, sources: list[Path]) -> Path:
+        flags = Options().with_flags(self._flags).flags
+        try:
+            return self.project.searching(
+                "host", lambda search: build_host_program("host", sources, [*flags, *search])
+            )
+        except BuildError as error:
+            if more := [p for p in self.project.shared_sources(error) if p not in sources]:
+                return self._host_program([*sources, *more])
+            raise
+
     def _build_host(self, chip: Chip, settings: Settings) -> None:
         self.chip, self.settings = chip, replace(settings, chip=chip)
-        flags, sources = Options().with_flags(self._flags).flags, self.project.host_sources(chip)
-        program = self.project.searching(
-            "host", lambda search: build_host_program("host", sources, [*flags, *search])
-        )
-        self.host = Host(program, self.settings)
+        self.host = Host(self._host_program(self.project.host_sources(chip)), self.settings)
         self._described = self.host.describe()
         self.definitions = {
             each["name"]: Definition(each, chip) for each in self._described["operators"]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -113,18 +113,34 @@ class Project:
         words = [word.strip('"') for word in " ".join(_OPTIONS.findall(text)).split()]
         return [w for w in words if w.startswith(("-D", "--cce-")) and "$" not in w]
 
+    @property
+    def _parents(self) -> Sequence[Path]:
+        return self.root.parents[:-1][:4]
+
+    @property
+    def _shared(self) -> list[Path]:
+        return [parent / name for parent in self._parents for name in _SHARED_FOLDERS]
+
+    def shared_sources(self, error: BuildError) -> list[Path]:
+        """The nearest of the repository's shared sources that define what a link missed."""
+        missed = [each.message for each in error.findings if each.rule == "build/link"]
+        names = [found[1] for text in missed if (found := re.search(r"(\w+)(\[.*\])?\(", text))]
+        paths = [path for folder in self._shared if names for path in sources_in(folder)]
+        bodies = [re.compile(rf"\b{name}\s*\([^;{{)]*\)[\s\w]*\{{") for name in names]
+        nearest = (next((p for p in paths if body.search(code_of(p))), None) for body in bodies)
+        return list(dict.fromkeys(filter(None, nearest)))
+
     def _folder_of(self, header: str) -> Path | None:
         """The nearest folder from which an #include of `header` works."""
-        parents = self.root.parents[:-1][:4]
-        shared = [parent / name for parent in parents for name in _SHARED_FOLDERS]
         depth = len(Path(header).parts)
         candidates = (
             path.parents[depth - 1]
-            for folder in (self.root, *shared)
+            for folder in (self.root, *self._shared)
             for path in _files(folder)
             if path.as_posix().endswith(f"/{header}")
         )
-        return next(candidates, None) or next((p for p in parents if (p / header).is_file()), None)
+        above = (parent for parent in self._parents if (parent / header).is_file())
+        return next(candidates, None) or next(above, None)
 
     def searching(self, side: str, build: Callable[[list[str]], T]) -> T:
         """Calls `build` with include flags, and again with more for each header that it misses.

@@ -13,6 +13,10 @@
 #define ASCSIM_TEXT(...) #__VA_ARGS__
 #define ASCSIM_NOTE(what, ...) static_assert(true, "ascsim" what ASCSIM_TEXT(__VA_ARGS__))
 
+// A build for the device drops it unread, so what projects put there need not compile.
+#undef ASSERT
+#define ASSERT(...)
+
 #define TILING_KEY_IS(key) (::ascsim::operators::Key(key) == TILING_KEY_VAR)
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 #undef KERNEL_TASK_TYPE

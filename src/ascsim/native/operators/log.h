@@ -52,6 +52,7 @@ void LogInvalid(Site site, const char* what, const Details&... details) {
 enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
 enum { OP = 63 };  // the module that operators log as
 inline int32_t CheckLogLevel(int32_t, int32_t level) { return level >= DLOG_ERROR; }
+inline int32_t AlogCheckDebugLevel(int32_t id, int32_t level) { return CheckLogLevel(id, level); }
 
 #define OP_CHECK_IF(failed, log, action) \
     do {                                 \
@@ -60,9 +61,14 @@ inline int32_t CheckLogLevel(int32_t, int32_t level) { return level >= DLOG_ERRO
             action;                      \
         }                                \
     } while (0)
-#define OP_CHECK OP_CHECK_IF
 #define OP_TILING_CHECK OP_CHECK_IF
-#define OPS_CHECK OP_CHECK_IF
+// Projects use this form without a semicolon.
+#define OPS_CHECK(failed, log, action) \
+    if (failed) {                      \
+        log;                           \
+        action;                        \
+    }
+#define OP_CHECK OPS_CHECK
 #define OPS_ERR_IF OP_CHECK_IF
 #define OP_LOGE_IF(failed, result, ...) OP_CHECK_IF(failed, OP_LOGE(__VA_ARGS__), return result)
 #define OPS_LOG_E_IF(failed, who, action, ...) \
@@ -71,7 +77,7 @@ inline int32_t CheckLogLevel(int32_t, int32_t level) { return level >= DLOG_ERRO
 #define OPS_LOG_I_IF(holds, who, action, ...) OP_CHECK_IF(holds, OP_LOGI(who, __VA_ARGS__), action)
 #define OPS_LOG_W_IF(holds, who, action, ...) OP_CHECK_IF(holds, OP_LOGW(who, __VA_ARGS__), action)
 #define OPS_LOG_E_IF_NULL(who, pointer, action) \
-    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(who, "%s is null", #pointer), action)
+    OPS_CHECK((pointer) == nullptr, OP_LOGE(who, "%s is null", #pointer), action)
 #define OP_CHECK_NULL_WITH_CONTEXT(who, pointer) \
     OPS_LOG_E_IF_NULL(who, pointer, return ::ge::GRAPH_FAILED)
 #define OPS_CHECK_NULL_WITH_CONTEXT OP_CHECK_NULL_WITH_CONTEXT

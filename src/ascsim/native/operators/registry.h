@@ -52,6 +52,23 @@ constexpr const char* KernelTypeName(const char* spelt) {
 
 }  // namespace ascsim::operators
 
+namespace AscendC {}
+
+namespace optiling {
+
+// The vendor's base of every tiling struct. Ours stay plain, so they convert to it.
+struct TilingDef {
+    size_t GetDataSize() const { return size_; }
+    void SaveToBuffer(void* buffer, size_t capacity) const {
+        std::memcpy(buffer, data_, std::min(capacity, size_));
+    }
+
+    const void* data_;
+    size_t size_;
+};
+
+}  // namespace optiling
+
 namespace gert {
 
 enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
@@ -109,7 +126,9 @@ private:
 #define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type)
 
 // The hooks of ascsim/core/tiling_data.h, from which the kernel's structs are generated.
-#define ASCSIM_NOTE_OWNER(name) static constexpr const char* kAscsimName = #name;
+#define ASCSIM_NOTE_OWNER(name)                       \
+    static constexpr const char* kAscsimName = #name; \
+    operator ::optiling::TilingDef&() { return *new ::optiling::TilingDef{this, sizeof *this}; }
 #define ASCSIM_NOTE_FIELD(type, name, count)                                 \
     static inline const bool ascsim_##name = ::ascsim::operators::NoteField( \
         kAscsimName, __FILE__, ::ascsim::operators::KernelTypeName<type>(#type), #name, count);

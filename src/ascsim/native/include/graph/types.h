@@ -27,7 +27,8 @@ constexpr int kDataTypeSizeBitOffset = 1000;
     F(QUINT16, 22, 16) F(BF16, 27, 16) F(UNDEFINED, 28, 0) F(INT4, 29, 4) F(UINT1, 30, 1)       \
     F(INT2, 31, 2) F(UINT2, 32, 2) F(COMPLEX32, 33, 32) F(HIFLOAT8, 34, 8)                      \
     F(FLOAT8_E5M2, 35, 8) F(FLOAT8_E4M3FN, 36, 8) F(FLOAT8_E8M0, 37, 8) F(FLOAT4_E2M1, 40, 4)   \
-    F(FLOAT4_E1M2, 41, 4) F(MAX, 43, 0)
+    F(FLOAT4_E1M2, 41, 4) F(DUAL_SUB_INT8, 14, 8) F(DUAL_SUB_UINT8, 15, 8) F(RESOURCE, 23, 0)   \
+    F(STRING_REF, 24, 0) F(DUAL, 25, 0) F(VARIANT, 26, 0) F(MAX, 43, 0)
 #define ASCSIM_FORMATS(F)                                                                       \
     F(NCHW, 0) F(NHWC, 1) F(ND, 2) F(NC1HWC0, 3) F(FRACTAL_Z, 4) F(NC1HWC0_C04, 12)             \
     F(FRACTAL_Z_C04, 13) F(CHWN, 14) F(HWCN, 16) F(C1HWNCoC0, 25) F(NDHWC, 27)                  \

@@ -9,7 +9,9 @@ enum class NpuArch : uint32_t {
     DAV_2002 = 2002,
     DAV_2201 = 2201,
     DAV_3002 = 3002,
+    DAV_3102 = 3102,
     DAV_3510 = 3510,
+    DAV_5102 = 5102,
     DAV_RESV = 0xFFFF,
 };
 
@@ -29,6 +31,8 @@ enum class SocVersion {
     ASCEND950,
     ASCEND910_95 = ASCEND950,
     ASCEND910_93,  // never reported: an A3 chip answers as an A2
+    KIRINX90,
+    KIRIN9030,
     RESERVED_VERSION = 99999,
 };
 
