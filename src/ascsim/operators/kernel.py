@@ -149,7 +149,7 @@ def _choose_cores(source: Source, kernel: Kernel, selected: int | None) -> None:
 def _drop_launches(source: Source, kernel: Kernel) -> None:
     """The vendor's build of a project skips host code, so a launch that is left may not compile."""
     for at in source.find(kernel.name):
-        if source[at + 1] == "<<<":
+        if "".join(source.words[at + 1 : at + 4]).startswith("<<<"):  # some editors write << <
             source.erase(at, source.words.index(";", at))
 
 

@@ -2,6 +2,7 @@
 // It reads FOLDER/request, a series of words, and writes FOLDER/reply, which is JSON.
 #include <cstdarg>
 #include <fstream>
+#include <utility>
 
 #include "ascsim/core/projects.h"
 #include "ascsim/operators/json.h"
@@ -43,6 +44,8 @@ const char* Unqualified(const char* name) {
 
 std::ifstream request;
 std::vector<Json> logged;
+optiling::TilingDef unsaved;
+void* unsavedBuffer;
 
 int64_t Number() {
     int64_t number = 0;
@@ -192,6 +195,7 @@ Members Tile(const gert::ComputeNodeInfo& node, const Implementation& functions)
         context.compileInfo_ = parse.compileInfo_ = functions.newCompileInfo();
     if (!functions.tiling.function || !Succeeds(functions.parse, parse, node, reply)) return reply;
     if (!Succeeds(functions.tiling, context, node, reply)) return reply;
+    SaveNow(unsaved);
     const gert::TilingData& data = context.data_;
     const bool written =
         std::any_of(data.bytes_, data.bytes_ + data.kCapacity, [](int b) { return b; });
@@ -226,6 +230,16 @@ bool NoteField(const char* owner, const char* file, const char* type, const char
 bool NoteStruct(const char* type, const char* name) {
     Registered().structs.emplace_back(type, Unqualified(name));
     return true;
+}
+
+void SaveLater(optiling::TilingDef tiling, void* buffer) {
+    unsaved = tiling;
+    unsavedBuffer = buffer;
+}
+
+void SaveNow(optiling::TilingDef tiling) {
+    if (!unsavedBuffer || tiling.data_ != unsaved.data_ || tiling.size_ != unsaved.size_) return;
+    tiling.SaveToBuffer(std::exchange(unsavedBuffer, nullptr), gert::TilingData::kCapacity);
 }
 
 void Log(Site site, const char* level, const char* format, ...) {

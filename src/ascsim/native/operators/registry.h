@@ -69,6 +69,14 @@ struct TilingDef {
 
 }  // namespace optiling
 
+namespace ascsim::operators {
+
+// After SetDataPtr a struct is saved when it ends, or else when the tiling function does.
+void SaveLater(optiling::TilingDef tiling, void* buffer);
+void SaveNow(optiling::TilingDef tiling);
+
+}  // namespace ascsim::operators
+
 namespace gert {
 
 enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
@@ -126,9 +134,13 @@ private:
 #define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type)
 
 // The hooks of ascsim/core/tiling_data.h, from which the kernel's structs are generated.
-#define ASCSIM_NOTE_OWNER(name)                       \
-    static constexpr const char* kAscsimName = #name; \
-    operator ::optiling::TilingDef&() { return *new ::optiling::TilingDef{this, sizeof *this}; }
+#define ASCSIM_NOTE_OWNER(name)                                                                  \
+    static constexpr const char* kAscsimName = #name;                                            \
+    operator ::optiling::TilingDef&() { return *new ::optiling::TilingDef{this, sizeof *this}; } \
+    void SetDataPtr(void* buffer) {                                                              \
+        ::ascsim::operators::SaveLater({this, sizeof *this}, buffer);                            \
+    }                                                                                            \
+    ~name() { ::ascsim::operators::SaveNow({this, sizeof *this}); }
 #define ASCSIM_NOTE_FIELD(type, name, count)                                 \
     static inline const bool ascsim_##name = ::ascsim::operators::NoteField( \
         kAscsimName, __FILE__, ::ascsim::operators::KernelTypeName<type>(#type), #name, count);

@@ -68,17 +68,18 @@ TILING_DATA_FIELD_DEF_ARR(uint32_t, 2, lengths);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(SumList, Lengths)
 
+static size_t SizeOf(TilingDef& tiling) { return tiling.GetDataSize(); }
+
 static ge::graphStatus SumListTiling(gert::TilingContext* context) {
     const uint32_t length = context->GetDynamicInputShape(0, 0)->GetStorageShape().GetShapeSize();
     const int64_t step = *context->GetAttrs()->GetInt(0);
     if (step < 0) context->GetInputShape(99)->GetStorageShape().GetShapeSize();
     uint32_t lengths[] = {length, static_cast<uint32_t>((length + step - 1) / step * step)};
     Lengths tiling;
+    tiling.SetDataPtr(context->GetRawTilingData()->GetData());
+    context->GetRawTilingData()->SetDataSize(SizeOf(tiling));
     tiling.set_tensors(context->GetComputeNodeInputNum());
     tiling.set_lengths(lengths);
-    gert::TilingData* raw = context->GetRawTilingData();
-    tiling.SaveToBuffer(raw->GetData(), raw->GetCapacity());
-    raw->SetDataSize(tiling.GetDataSize());
     return context->SetBlockDim(context->GetPlatformInfo()->GetCoreNum());
 }
 

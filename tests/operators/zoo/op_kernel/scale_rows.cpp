@@ -6,6 +6,7 @@ template <typename T, int BIAS>
 __global__ __aicore__ void scale_rows(GM_ADDR x, GM_ADDR kept, GM_ADDR y, GM_ADDR workspace,
                                       GM_ADDR tiling) {
     REGISTER_TILING_DEFAULT(ScaleRowsTiling);
+    ASSERT(GetBlockNum() != 0);
     GET_TILING_DATA(data, tiling);
     if (AscendC::GetBlockIdx() > 0) return;
     AscendC::GlobalTensor<T> from, to, spare;
@@ -16,3 +17,5 @@ __global__ __aicore__ void scale_rows(GM_ADDR x, GM_ADDR kept, GM_ADDR y, GM_ADD
     for (int64_t at = 0; at < data.kept * data.columns; ++at)
         to.SetValue(at, from.GetValue(at) * data.factors[at / data.columns] + spare.GetValue(15));
 }
+
+void scale_rows_do(uint32_t blocks, GM_ADDR x) { scale_rows<<<blocks>>>(x, x, x, x, x); }
