@@ -80,6 +80,16 @@ def test_an_instance_of_a_template_finds_its_other_build():
     assert slots(build(SIDES).typed[2], 1.5, dtype=np.float32) == [1.5, 3, 3] * 2
 
 
+def test_a_build_that_no_kernel_runs_need_not_compile():
+    text = """
+        #ifdef __DAV_CUBE__
+        constexpr int kOnlyHere = 7;
+        #endif
+        __global__ __cube__ void k(int* out) { out[0] = kOnlyHere; }
+    """
+    assert slots(build(text).k[1])[0] == 7
+
+
 @pytest.mark.parametrize(
     ("code", "builds"),
     [

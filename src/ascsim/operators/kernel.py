@@ -164,7 +164,8 @@ def build_kernel(
     ours = side_folder("kernel")
     first = f"-I{ours}", f"-include{ours}/ascsim/operators/kernel.h"
     options = options.with_flags(["-fvisibility=hidden", *_macros(combination, key), *first])
-    texts, uses, warnings = [], False, []
+    texts, uses = [], False
+    warnings: list[Finding] = []
     for source in map(Source, preprocess_sides(path, options)):
         text, kernel = _completed(path, source, definition, described, key)
         takes_workspace = len(kernel.parameters) == len(definition.parameters) + 2

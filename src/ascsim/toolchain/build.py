@@ -20,7 +20,7 @@ from ascsim.toolchain.options import SIDES, Options
 from ascsim.toolchain.rewrite import MARK_FLAG, Kernel, rewrite, rewrite_other_side
 from ascsim.toolchain.rewrite.kernels import find_kernels
 from ascsim.toolchain.rewrite.launchers import Launcher
-from ascsim.toolchain.rewrite.sides import CORE_MACRO, OtherSide, needs_sides
+from ascsim.toolchain.rewrite.sides import CORE_MACRO, OtherSide, keep_to, main_side, needs_sides
 from ascsim.toolchain.rewrite.source import Source, users_code_has, users_files
 from ascsim.toolchain.runtime import SEMANTIC_FLAGS, build_runtime
 
@@ -152,16 +152,15 @@ def compile_sides(
     """Compiles what `preprocess_sides` gave. `exports` is as for `rewrite`."""
     text, other = texts[0], None
     if len(texts) > 1:
-        # The object file must be the build that has every kernel.
         sources = [Source(each) for each in texts]
         kernels = [find_kernels(source) for source in sources]
-        lesser = int(len(kernels[1]) <= len(kernels[0]))
-        text = texts[1 - lesser]
-        if kernels[lesser]:
-            code = rewrite_other_side(texts[lesser], options, exports)
-            unit = Unit(_compile(texts[lesser], code, options, *_APART_FLAGS))
+        main = main_side(kernels)
+        text, second = texts[main], 1 - main
+        if kernels[second] and not keep_to(SIDES[main], kernels[main]):
+            code = rewrite_other_side(texts[second], options, exports)
+            unit = Unit(_compile(texts[second], code, options, *_APART_FLAGS))
             library = link([unit], "-shared", "-Wl,--gc-sections,-Bsymbolic")
-            other = OtherSide(SIDES[lesser], sources[lesser], kernels[lesser], library)
+            other = OtherSide(SIDES[second], sources[second], kernels[second], library)
     code, found, launchers = rewrite(text, options, exports, other)
     return Unit(_compile(text, code, options), found, launchers)
 

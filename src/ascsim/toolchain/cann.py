@@ -20,7 +20,8 @@ _CMAKE = "lib64/cmake/ASC"
 _LIBRARIES = (
     "acl_rt ascend_dump ascend_hal ascendalog ascendc_runtime ascendcl ascsim c_sec error_manager "
     "ge_common_base graph graph_base mmpa msprofiler nnopbase pem_davinci platform profapi "
-    "register runtime runtime_camodel tiling_api unified_dlog"
+    "register runtime runtime_camodel tiling_api unified_dlog "
+    "acl_op_compiler exe_graph model_top npu_drv npu_drv_camodel npu_drv_pvmodel stars"
 )
 _CHIPS = (*CHIPS, *OTHER_CHIPS)
 _ARCHIVES = "ascendc_runtime tiling_api"

@@ -13,7 +13,7 @@ import numpy as np
 from ascsim.chips import find_chip
 from ascsim.launch.arguments import as_array
 from ascsim.launch.session import Settings
-from ascsim.toolchain.build import preprocess
+from ascsim.toolchain.build import preprocess_sides
 from ascsim.toolchain.cache import digest
 from ascsim.toolchain.options import Options, define_flags
 from ascsim.toolchain.rewrite.kernels import find_kernels
@@ -46,7 +46,8 @@ def _parameters(
     """The kernel's parameter names. Any of `tuned` that is written in capitals may be a macro."""
     macros = define_flags({name: value for name, value in tuned.items() if name.isupper()})
     options = Options(find_chip(settings.chip).arch).with_flags([*sources.flags, *macros])
-    for declared in find_kernels(Source(preprocess(sources.paths[0], options))):
+    texts = preprocess_sides(sources.paths[0], options)
+    for declared in (each for text in texts for each in find_kernels(Source(text))):
         if declared.name == kernel.partition("<")[0]:
             return declared.parameters
     raise ValueError(f"kernel: {sources.paths[0]} has no kernel {kernel!r}")

@@ -1,6 +1,7 @@
 // Preloaded under `ascsim exec`. Scripts and build files spell out where CANN usually is, as in
 // /usr/local/Ascend/ascend-toolkit/latest, and this leads such paths to ASCSIM_CANN.
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,9 +49,19 @@ const char* Redirected(const char* path, char (&buffer)[kLongestPath]) {
 
 using Function = long (*)(long, long, long, long, long, long);
 
+Function Original(const char* name) {
+    void* found = dlsym(RTLD_NEXT, name);
+#ifdef __GLIBC__
+    // Some releases keep the oldest functions only under the version that they first had.
+    const char* const versions[] = {"GLIBC_2.2.5", "GLIBC_2.4", "GLIBC_2.17"};
+    for (const char* version : versions) found = found ? found : dlvsym(RTLD_NEXT, name, version);
+#endif
+    return reinterpret_cast<Function>(found);
+}
+
 // Each of these functions takes at most six integers or pointers, which travel in registers.
 long Forward(Function& next, const char* name, int path, long (&words)[6]) {
-    if (!next) next = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name));
+    if (!next && !(next = Original(name))) return errno = ENOSYS, -1;
     char buffer[kLongestPath];
     words[path] = reinterpret_cast<long>(Redirected(reinterpret_cast<char*>(words[path]), buffer));
     return next(words[0], words[1], words[2], words[3], words[4], words[5]);

@@ -98,7 +98,8 @@ def _take_qualifiers(source: Source, start: int, end: int) -> str | None:
 
 def _take_task_types(source: Source, start: int, end: int) -> str | None:
     """Erases KERNEL_TASK_TYPE and its default, which the launcher needs before the body runs."""
-    keyed, defaults = [], []
+    keyed: list[str] = []
+    defaults: list[str] = []
     for at in range(start, end):
         if source[at] in _TASK_TYPES:
             *key, kind = (source.joined(*span) for span in _split(source, at + 1))

@@ -5,7 +5,7 @@ one name different meanings. A kernel of the first hands the other kind of core 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,10 @@ _CONSTANT_USES = (
     r"(?:constexpr|static_assert|template)\b[^;{]*\bg_coreType\b",
     r"g_coreType\s*(?:[!=]=[\w\s:]+)?[>,]",
 )
+_ONLY = {
+    "vector": re.compile(r"\{0, ?1.*|[^?]*(AIV_ONLY|MIX_AIV_1_0)\]"),
+    "cube": re.compile(r"\{1, ?0.*|[^?]*(AIC_ONLY|MIX_AIC_1_0)\]"),
+}
 # Its mangled name is the same in both builds, and differs for each instance of a template.
 _STRUCT = "struct ascsimSide { static const char* Name() { return typeid(ascsimSide).name(); }"
 
@@ -36,6 +40,19 @@ def needs_sides(text: str, files: Iterable[Path]) -> bool:
     if any(CORE_MACRO.search(path.read_bytes()) for path in files):
         return True
     return users_code_has(text, ["g_coreType"]) and users_code_has(text, _CONSTANT_USES)
+
+
+def keep_to(side: Side, kernels: Iterable[Kernel]) -> bool:
+    """Whether all state that they run there alone. The other build then need not even compile."""
+    return all(each.states_mix and _ONLY[side].fullmatch(each.mix) for each in kernels)
+
+
+def main_side(kernels: Sequence[list[Kernel]]) -> int:
+    """The build that becomes the object file, as an index into `SIDES`. It has every kernel."""
+    on_vector, on_cube = kernels
+    if len(on_cube) != len(on_vector):
+        return int(len(on_cube) > len(on_vector))
+    return int(bool(on_cube) and keep_to("cube", on_cube))
 
 
 def with_joint_mix(source: Source, kernel: Kernel, other: OtherSide) -> Kernel:
