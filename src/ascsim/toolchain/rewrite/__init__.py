@@ -25,6 +25,7 @@ from ascsim.toolchain.rewrite.loops import pass_loop_indices
 from ascsim.toolchain.rewrite.sides import OtherSide, hand_over, list_body, with_joint_mix
 from ascsim.toolchain.rewrite.simt import prepare_threads
 from ascsim.toolchain.rewrite.source import Source
+from ascsim.toolchain.rewrite.traits import defer_traits
 
 __all__ = ["MARK_FLAG", "Kernel", "rewrite", "rewrite_other_side"]
 
@@ -85,6 +86,7 @@ def _finished(
     for builtin, ours in _NUMBER_TYPES.items():
         for at in source.find(builtin):
             source.replace(at, ours)
+    defer_traits(source)
     guard_functions(source)
     pass_loop_indices(source)
     place_arrays(source)
