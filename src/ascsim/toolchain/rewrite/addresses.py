@@ -1,7 +1,10 @@
 """An integer that is cast to a pointer into UB is an offset, so it becomes an address in ours."""
 
+import re
+
 from ascsim.toolchain.rewrite.source import Source
 
+_AFTER_PARAMETERS = ("const", "mutable", "noexcept", "override", "__attribute__")
 _ADDRESS = "(void*)(::ascsim::UbAddress)"
 
 
@@ -20,7 +23,7 @@ def translate_addresses(source: Source) -> None:
         if is_named:
             source.insert_before(closing + 1, f"({_ADDRESS}")
             source.insert_after(source.partner(closing + 1), ")")
-        elif operand == "(" or operand[:1].isdigit() or operand.isidentifier():
+        elif operand == "(" or (re.match(r"\w", operand) and operand not in _AFTER_PARAMETERS):
             source.insert_after(closing, _ADDRESS)
 
 
