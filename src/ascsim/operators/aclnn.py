@@ -211,8 +211,8 @@ def _build_test(package: Package, paths: Sequence[Path], flags: Sequence[str]) -
     sources = [each for path in paths for each in (sources_in(path) if path.is_dir() else [path])]
     if not sources:
         raise ValueError(f"{paths[0]} holds no C++ source")
-    for source in sources:
-        source.open("rb").close()
+    if missing := [source for source in sources if not source.is_file()]:
+        raise ValueError(f"cannot read {missing[0]}: there is no such file")
     beside = sorted({s.absolute().parent / name for s in sources for name in _HEADER_FOLDERS})
     own = ["-O1", *Options().with_flags(flags).flags, f"-I{_headers(package)}"]
     own += [f"-idirafter{folder}" for folder in beside]

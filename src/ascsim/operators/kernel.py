@@ -17,10 +17,12 @@ from ascsim.rules import finding
 from ascsim.toolchain.build import compile_sides, link, preprocess_sides
 from ascsim.toolchain.diagnostics import is_users
 from ascsim.toolchain.options import Options
+from ascsim.toolchain.rewrite.core_type import functions
 from ascsim.toolchain.rewrite.kernels import Kernel, find_kernels
 from ascsim.toolchain.rewrite.source import Source
 
 ENTRY = "ascsim_operator"
+_NAMESPACE = "ascsim_kernel"
 _NOTE = re.compile(r'static_assert\(true, "ascsim"\s*"([^"]*)"\s*"([^"]*)"')
 _TESTED_KEY = re.compile(r"::ascsim::operators::Key\(\s*([^()]*?)[uUlL]*\s*\)")
 
@@ -146,11 +148,27 @@ def _choose_cores(source: Source, kernel: Kernel, selected: int | None) -> None:
         source.insert_after(kernel.body[0], f"KERNEL_TASK_TYPE_DEFAULT({kind});")
 
 
-def _drop_launches(source: Source, kernel: Kernel) -> None:
-    """The vendor's build of a project skips host code, so a launch that is left may not compile."""
-    for at in source.find(kernel.name):
-        if "".join(source.words[at + 1 : at + 4]).startswith("<<<"):  # some editors write << <
-            source.erase(at, source.words.index(";", at))
+def _drop_launchers(source: Source, kernel: Kernel) -> None:
+    """The vendor's build of a project skips host functions, so one that is left may not compile."""
+    launches = [
+        at
+        for at in source.find(kernel.name)
+        if "".join(source.words[at + 1 : at + 4]).startswith("<<<")  # some editors write << <
+    ]
+    for _, (opening, closing) in functions(source) if launches else ():
+        if any(opening < at < closing for at in launches):
+            source.erase(opening + 1, closing)
+
+
+def _enclose(source: Source, kernel: Kernel) -> None:
+    """Puts the kernel in a namespace, since it may have a name of the C library's, such as div."""
+    start = kernel.body[0]
+    while source[start - 1] not in ("", ";", "{", "}"):
+        start -= 1
+    source.insert_before(start, f"namespace {_NAMESPACE} {{ ")
+    source.insert_after(kernel.body[1], " }")
+    for at in source.find("extern", start, kernel.body[0]):
+        source.erase(at, at + 1 + (source[at + 1] == '"C"'))
 
 
 def build_kernel(
@@ -188,7 +206,8 @@ def _completed(
     workspace = kernel.parameters[-2] if takes_workspace else ""
     source.insert_after(kernel.body[0], f"::ascsim::operators::EnterKernel({workspace});")
     _choose_cores(source, kernel, selection.cores)
-    _drop_launches(source, kernel)
+    _drop_launchers(source, kernel)
+    _enclose(source, kernel)
     structs = described["structs"]
     hosts = structs.get(f"{definition.name}_{key}", structs.get(definition.name))
     struct = selection.struct or _tiling_struct(notes, hosts, key)
@@ -199,6 +218,6 @@ def _completed(
         instance += f"<{', '.join(selection.arguments[: len(kernel.template_parameters)])}>"
     text = text.replace("ascsimTilingStruct", struct) + (
         f"const ascsim::Entry<> {ENTRY} = {{[](const ascsim::Entry<>*, void** arguments) "
-        f"{{ ascsim::operators::Launch(&::{instance}, arguments); }}, nullptr}};\n"
+        f"{{ ascsim::operators::Launch(&{_NAMESPACE}::{instance}, arguments); }}, nullptr}};\n"
     )
     return text, kernel

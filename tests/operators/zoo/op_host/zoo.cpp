@@ -104,7 +104,9 @@ struct SumList : OpDef {
         Input("xs").ParamType(DYNAMIC).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
         Output("y").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND}).InitValue(0);
         Attr("step").AttrType(OPTIONAL).Int(8);
-        AICore().SetTiling(optiling::SumListTiling).AddConfig("ascend310b");
+        OpAICoreConfig config;
+        config.ExtendCfgInfo("opFile.value", "fma").ExtendCfgInfo("opInterface.value", "fma");
+        AICore().SetTiling(optiling::SumListTiling).AddConfig("ascend310b", config);
     }
 };
 OP_ADD(SumList);

@@ -18,4 +18,4 @@ __global__ __aicore__ void scale_rows(GM_ADDR x, GM_ADDR kept, GM_ADDR y, GM_ADD
         to.SetValue(at, from.GetValue(at) * data.factors[at / data.columns] + spare.GetValue(15));
 }
 
-void scale_rows_do(uint32_t blocks, GM_ADDR x) { scale_rows<<<blocks>>>(x, x, x, x, x); }
+void scale_rows_do(uint32_t blocks, GM_ADDR x) { scale_rows<<<blocks>>>(x, x, x, x, x); undeclared(); }

@@ -1,9 +1,9 @@
-// As on a chip with one core, every block does all of the work.
+// As on a chip with one core, every block does all of the work. The C library has this name too.
 #include "kernel_operator_list_tensor_intf.h"
 
 using namespace AscendC;
 
-extern "C" __global__ __aicore__ void sum_list(GM_ADDR xs, GM_ADDR y, GM_ADDR workspace,
+extern "C" __global__ __aicore__ void fma(GM_ADDR xs, GM_ADDR y, GM_ADDR workspace,
                                                GM_ADDR tiling) {
     GET_TILING_DATA(data, tiling);
     ListTensorDesc list(xs);
