@@ -10,6 +10,10 @@ KERNELS = """
 #define UB(T, offset) ((__ubuf__ T*)get_imm(offset))
 #define SYNC pipe_barrier(PIPE_ALL)
 
+__global__ void bits(uint64_t x, int64_t* out) {
+    out[0] = clz(x), out[1] = bcnt0(x), out[2] = bcnt1(x), out[3] = sff0(x), out[4] = sff1(x);
+}
+
 // The softmax of 8 rows of 64.
 __global__ void softmax(half* x, half* y) {
     __ubuf__ half* narrow = UB(half, 0);
@@ -128,6 +132,12 @@ def test_a_tensor_that_is_placed_by_hand_is_not_empty():
 def test_a_read_just_before_freeing_is_in_time():
     x = np.arange(16, dtype=np.float32)
     assert (rules(build(KERNELS).read_then_free[1], x), x[8]) == ([], 1)
+
+
+def test_counting_bits():
+    out = np.zeros(5, np.int64)
+    build(KERNELS).bits[1](0b1011_0000, out)
+    assert out.tolist() == [56, 61, 3, 0, 4]
 
 
 def test_a_program_keeps_its_own_names():

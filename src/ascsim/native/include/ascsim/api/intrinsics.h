@@ -5,6 +5,7 @@
 #include "ascsim/api/atomic.h"
 #include "ascsim/api/cache.h"
 #include "ascsim/api/debug.h"
+#include "ascsim/api/scalar.h"
 #include "ascsim/core/transfer.h"
 
 using AscendC::float16_t, AscendC::float32_t;
@@ -14,6 +15,12 @@ inline int64_t get_block_num() { return ascsim::running.blocks; }
 inline int64_t get_subblockid() { return ascsim::running.subBlock; }
 inline int64_t get_subblockdim() { return ascsim::running.subBlocks; }
 inline uint64_t get_imm(uint64_t value) { return value; }
+
+inline int64_t clz(uint64_t bits) { return AscendC::CountLeadingZero(bits); }
+inline int64_t bcnt0(uint64_t bits) { return AscendC::GetBitCount<0>(bits); }
+inline int64_t bcnt1(uint64_t bits) { return AscendC::GetBitCount<1>(bits); }
+inline int64_t sff0(uint64_t bits) { return AscendC::GetSFFValue<0>(bits); }
+inline int64_t sff1(uint64_t bits) { return AscendC::GetSFFValue<1>(bits); }
 
 [[noreturn]] inline void trap(ascsim::Site site = {}) { AscendC::Trap(site); }
 
