@@ -25,7 +25,7 @@ class Launch:
     """One run of a kernel: its findings and its predicted time."""
 
     def __init__(self, trace: Trace, settings: Settings) -> None:
-        self._trace = trace
+        self._trace, self._ignore = trace, settings.ignore
         self.kernel = trace.kernel
         self.block_dim = trace.block_dim
         self.soc = trace.chip.name
@@ -48,7 +48,7 @@ class Launch:
         """Errors and warnings, then advice. That takes time, so it waits to be asked for."""
         if self._timeline is None or errors(self._defects):
             return self._defects
-        return self._defects + advise(self._timeline)
+        return self._defects + unsilenced(advise(self._timeline), self._ignore)
 
     @property
     def task_us(self) -> float:
@@ -73,6 +73,8 @@ class Launch:
         """Writes msprof's CSV files, trace.json and report.html."""
         from ascsim.report.profile import write_profile
 
+        if not isinstance(folder, str | os.PathLike):
+            raise TypeError(f"folder must be a path, not {type(folder).__name__}")
         if self._timeline is None:
             raise ValueError(f"kernel {self.kernel} never ends, so it has no profile")
         write_profile(Path(folder), self._timeline, self.findings)

@@ -3,15 +3,19 @@
 import numbers
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ascsim.analysis import Launch, analyse
 from ascsim.check.silence import checked_patterns
-from ascsim.chips import find_chip
+from ascsim.chips import CHIPS, find_chip
 from ascsim.dtypes import cpp_type as cpp_type
 from ascsim.findings import Finding, KernelError, errors, merge
 from ascsim.launch.arguments import Arguments, as_array, as_fields
@@ -26,6 +30,13 @@ from ascsim.toolchain.rewrite import Kernel as Declaration
 from ascsim.toolchain.rewrite.kernels import entry_symbol
 from ascsim.toolchain.rewrite.source import Source
 from ascsim.toolchain.rewrite.structs import find_structs
+
+_TRUTHS = (int, np.bool_)
+
+
+def require(name: str, value: object, kinds: Any, wanted: str) -> None:
+    if not isinstance(value, kinds):
+        raise TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
 
 
 def _template_argument(value: object) -> str:
@@ -71,14 +82,20 @@ class Program:
 
     def pack(self, struct: str, fields: object) -> bytes:
         """The bytes of one of the program's structs, from a dict or a dataclass."""
+        require("struct", struct, str, "a struct's name")
+        if struct.partition("<")[0].rpartition("::")[2] not in self._texts[0]:
+            raise ValueError(f"struct: {self._source} has no {struct!r}")
         return Arguments([(struct, self._struct(struct))], [fields]).allocations[0].array.tobytes()
 
     def __getitem__(self, name: str) -> "Kernel":
         """A kernel by name, with template arguments if it takes any: `program["add<half>"]`."""
+        require("a kernel's name", name, str, "a string")
         declaration = self._declarations.get(name) or self._declarations.get(name.partition("<")[0])
         if declaration is None:
             known = ", ".join(self._declarations) or "none"
             raise KeyError(f"{self._source} has no kernel {name!r}; its kernels are: {known}")
+        if name != declaration.name and not declaration.template_parameters:
+            raise TypeError(f"{declaration.name} is not a template, so there is no {name}")
         return Kernel(self, declaration, name)
 
     def __getattr__(self, name: str) -> "Kernel":
@@ -244,8 +261,7 @@ def load(
     its data. `params` names a file of timing parameters (docs/accuracy.md). `check_pointers` and
     `ignore`, which takes rule ids, are described in docs/check.md.
     """
-    if not isinstance(source, str | os.PathLike):
-        raise TypeError(f"source must be a path, not {type(source).__name__}")
+    require("source", source, str | os.PathLike, "a path")
     all_flags = checked_flags(defines, include_dirs, flags, check_pointers)
     settings = checked_settings(soc, check, ignore, timeout, timing_only, cold_l2, params)
     return load_with(Path(source), all_flags, settings)
@@ -258,22 +274,37 @@ def checked_flags(
     check_pointers: bool,
 ) -> list[str]:
     """The build flags for these keyword arguments of `load`."""
-    if not isinstance(defines, Mapping | None):
-        raise TypeError(f"defines must be a dict, not {type(defines).__name__}")
-    folders = [include_dirs] if isinstance(include_dirs, str | Path) else include_dirs
-    return [*define_flags(defines or {}, folders), *flags, *["--check-pointers"] * check_pointers]
+    require("defines", defines, Mapping | None, "a dict")
+    require("check_pointers", check_pointers, _TRUTHS, "True or False")
+    folders = _listed("include_dirs", include_dirs, str | os.PathLike, "paths")
+    words = _listed("flags", shlex.split(flags) if isinstance(flags, str) else flags, str, "text")
+    macros = {
+        name: cpp_type(value) if isinstance(value, type | np.dtype) else value
+        for name, value in (defines or {}).items()
+    }
+    return [*define_flags(macros, folders), *words, *["--check-pointers"] * bool(check_pointers)]
+
+
+def _listed(name: str, given: object, kinds: Any, wanted: str) -> list[Any]:
+    """One item stands for a list of it."""
+    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for item in items:
+        require(name, item, kinds, f"a list of {wanted}")
+    return items
 
 
 def checked_settings(
     soc: str | None,
-    check: bool,
-    ignore: str | Iterable[str],
-    timeout: float,
-    timing_only: bool,
-    cold_l2: bool,
-    params: str | os.PathLike[str] | None,
+    check: bool = True,
+    ignore: str | Iterable[str] = (),
+    timeout: float = DEFAULT_TIMEOUT,
+    timing_only: bool = False,
+    cold_l2: bool = False,
+    params: str | os.PathLike[str] | None = None,
 ) -> Settings:
     """The settings for these keyword arguments of `load`."""
+    for name, value in {"check": check, "timing_only": timing_only, "cold_l2": cold_l2}.items():
+        require(name, value, _TRUTHS, "True or False")
     if not isinstance(timeout, numbers.Real) or not timeout > 0:
         raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
     chip = None if soc is None else find_chip(soc)
@@ -281,10 +312,16 @@ def checked_settings(
     return Settings(chip, check, timeout, *timing, checked_patterns(ignore))
 
 
+def settled(settings: Settings, flags: Iterable[str]) -> Settings:
+    """With its chip, which the flags choose if the settings do not."""
+    options = Options(find_chip(settings.chip).arch).with_flags(flags)
+    chip = settings.chip or CHIPS.get(options.soc) or find_chip(options.arch.name)
+    if chip.arch is not options.arch:
+        raise ValueError(f"soc is {chip.name}, and the flags build for {options.arch.name}")
+    return replace(settings, chip=chip)
+
+
 def load_with(source: Path, flags: Iterable[str], settings: Settings) -> Program:
-    options = Options(find_chip(settings.chip).arch).with_flags(
-        ["-g", "-fvisibility=hidden", *flags]
-    )
-    return Program(
-        source, options, replace(settings, chip=find_chip(settings.chip or options.arch.name))
-    )
+    flags = ["-g", "-fvisibility=hidden", *flags]
+    settings = settled(settings, flags)
+    return Program(source, Options(find_chip(settings.chip).arch).with_flags(flags), settings)

@@ -54,6 +54,8 @@ def find_chip(soc: str | Chip | None = None) -> Chip:
         raise TypeError(f"soc must be the name of a chip, not {type(soc).__name__}")
     if chip := _SPELLINGS.get(_normal(soc)):
         return chip
+    if _normal(soc).startswith(("310", "610")):
+        raise ValueError(f"soc {soc!r} is not simulated. `ascsim socs` lists the chips that are.")
     close = difflib.get_close_matches(_normal(soc), _SPELLINGS, n=1)
     guess = f" Did you mean {_SPELLINGS[close[0]].name}?" if close else ""
     raise ValueError(f"soc {soc!r} is not a known chip.{guess} `ascsim socs` lists them.")

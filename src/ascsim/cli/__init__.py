@@ -2,12 +2,13 @@
 
 import importlib
 import pkgutil
-import signal
 import sys
 from typing import Annotated
 
 import typer
 
+from ascsim.cli.failure import Commands, start_failure
+from ascsim.cli.signals import handle_signals
 from ascsim.findings import AscsimError, BuildError
 
 
@@ -30,7 +31,9 @@ def register_modules(app: typer.Typer, package: str) -> None:
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
 
     @app.callback()
     def ascsim(
@@ -45,15 +48,14 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    # Child processes have their own groups, so every way of being stopped must clean them up.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    handle_signals()
     try:
         build_app()(prog_name="ascsim")
     except AscsimError as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, BuildError) else 1)
-    except OSError as error:
-        subject = f": {error.filename}" if error.filename else ""
-        print(f"ascsim: error: {error.strerror or error}{subject}", file=sys.stderr)
+    except (MemoryError, OSError) as error:
+        print(f"ascsim: error: {start_failure(error).message}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

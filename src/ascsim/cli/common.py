@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,20 +14,37 @@ import typer
 from ascsim.analysis import Outcome
 from ascsim.check.silence import checked_patterns
 from ascsim.chips import find_chip
+from ascsim.cli.failure import start_failure
 from ascsim.findings import AscsimError, BuildError
 from ascsim.launch.session import DEFAULT_TIMEOUT, Settings
 from ascsim.report.json_file import as_json, write_json
 from ascsim.report.terminal import error_console, print_outcome
-from ascsim.rules import finding
 from ascsim.runner import Interrupted
 from ascsim.timing.parameters import checked_file
+
+_SOURCE_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hpp", ".py", ".sh")
+
+
+def _not_source(path: Path | None) -> Path | None:
+    """`--json add.asc main.cpp` must not cost the user a source file."""
+    if path and path.suffix in _SOURCE_SUFFIXES:
+        raise typer.BadParameter(f"{path} is named as source is; give the file to write")
+    return path
+
 
 Soc = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The chip to simulate.", show_default="Ascend910B4"),
 ]
 JsonFile = Annotated[
-    Path | None, typer.Option("--json", metavar="FILE", help="Write the report as JSON too.")
+    Path | None,
+    typer.Option(
+        "--json",
+        metavar="FILE",
+        dir_okay=False,
+        callback=_not_source,
+        help="Write the report as JSON too.",
+    ),
 ]
 
 
@@ -35,7 +53,8 @@ class RunOptions:
     soc: Soc = None
     json: JsonFile = None
     profile: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write CSV files, a trace and a report.")
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Write CSV files, a trace and a report."),
     ] = None
     no_check: Annotated[bool, typer.Option("--no-check", help="Skip the checks.")] = False
     timeout: Annotated[
@@ -86,6 +105,11 @@ class BuildOptions:
 
     @property
     def flags(self) -> list[str]:
+        if self.cce_auto_sync not in (None, "on", "off", "true", "false"):
+            raise ValueError(f"--cce-auto-sync is {self.cce_auto_sync!r}, not on or off")
+        for text in self.define or ():
+            if not re.match(r"[A-Za-z_]\w*($|[=(])", text):
+                raise ValueError(f"-D {text!r} is not of the form NAME or NAME=VALUE")
         return [
             *(f"-D{text}" for text in self.define or ()),
             *(f"-I{folder.absolute()}" for folder in self.include or ()),
@@ -142,8 +166,8 @@ def finish(options: RunOptions, work: Callable[[], Outcome]) -> NoReturn:
         )
     except AscsimError as error:
         outcome = Outcome(chip, None if isinstance(error, BuildError) else 0, [], error.findings)
-    except (OSError, ValueError) as error:
-        outcome = Outcome(chip, findings=[finding("build/start", text=error)])
+    except (MemoryError, OSError, ValueError) as error:
+        outcome = Outcome(chip, findings=[start_failure(error)])
     if outcome.findings or outcome.launches or not interrupted:
         print_outcome(outcome, not options.no_check)
     if interrupted:
@@ -152,4 +176,6 @@ def finish(options: RunOptions, work: Callable[[], Outcome]) -> NoReturn:
         write_json(options.json, as_json(outcome))
     if options.profile and not interrupted:
         outcome.save_profiles(options.profile)
+        if not outcome.launches and not outcome.status:
+            error_console().print("No kernel was launched, so there is no profile.")
     raise typer.Exit(130 if interrupted else outcome.status)

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -5,6 +6,8 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
+from ascsim.cli.common import JsonFile
+from ascsim.report.json_file import write_json
 from ascsim.rules import Rule, all_rules, unknown_rule
 from ascsim.rules.page import page
 
@@ -35,10 +38,12 @@ def explain(
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print every rule, as in docs/rules.md.")
     ] = False,
+    json: JsonFile = None,
 ) -> None:
     """Explain a finding with a wrong and a right example, or list the rules."""
     console = Console(highlight=False, markup=False, emoji=False)
-    chosen = [each for each in all_rules().values() if rule in ("", each.family, each.category)]
+    rule = rule.lower()
+    chosen = [r for r in all_rules().values() if rule in ("", r.id, r.family, r.category)]
     if markdown:
         print(page(), end="")
     elif rule in all_rules():
@@ -47,6 +52,8 @@ def explain(
         _print_list(console, sorted(chosen, key=lambda each: each.id))
     else:
         raise typer.BadParameter(unknown_rule(rule), param_hint="RULE")
+    if json:
+        write_json(json, {"version": 1, "rules": [asdict(each) for each in chosen]})
 
 
 def register(app: typer.Typer) -> None:

@@ -5,10 +5,10 @@ import typer
 
 from ascsim.chips import find_chip
 from ascsim.cli.common import BuildOptions, RunOptions, grouped, split_arguments
+from ascsim.cli.failure import start_failure, write_failure
 from ascsim.findings import errors
 from ascsim.report.json_file import as_json, write_json
 from ascsim.report.terminal import error_console, render_finding, summary
-from ascsim.rules import finding
 
 if TYPE_CHECKING:
     from ascsim.migrate import Migration
@@ -31,7 +31,8 @@ def _print(migration: "Migration") -> None:
     if migration.not_run:
         console.print(f"Read but not run: {migration.not_run}")
     style = "red" if errors(migration.findings) else "green"
-    console.print(f"ascsim: {summary(migration.findings)} in {migration.files} files", style=style)
+    files = f" in {migration.files} file{'s' * (migration.files > 1)}" if migration.files else ""
+    console.print(f"ascsim: {summary(migration.findings)}{files}", style=style)
 
 
 def migrate(
@@ -56,7 +57,12 @@ def migrate(
         migration = migrate(paths, arguments, build.flags, chips, options.settings)
         status = int(bool(errors(migration.findings)))
     except (OSError, ValueError) as error:
-        migration, status = Migration([finding("build/start", text=error)], None, None, 0, None), 2
+        migration, status = Migration([start_failure(error)], None, None, 0, None), 2
+    except KeyboardInterrupt:
+        error_console().print("ascsim: interrupted")
+        if options.json:
+            write_failure(options.json, "migrate", start_failure("interrupted"))
+        raise
     _print(migration)
     runs = {"before": migration.before, "after": migration.after}
     if options.json:

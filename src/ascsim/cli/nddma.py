@@ -131,6 +131,8 @@ def nddma(
 ) -> None:
     """Derive, validate, preview and cost an NDDMA descriptor."""
     from ascsim.chips import find_chip
+    from ascsim.isa.nddma_cost.models import MODELS
+    from ascsim.nddma.elements import element_of
     from ascsim.report.json_file import write_json
 
     texts = {"size": size, "src_stride": src_stride, "dst_stride": dst_stride}
@@ -143,6 +145,9 @@ def nddma(
         if chip.arch.number != 3510:
             raise ValueError(f"{chip.name} is a {chip.arch.name}, and only dav-3510 has NDDMA")
         layout, cores = _layout(texts, nearest, pad_value), _quantity("block-dim", block_dim)
+        element_of(dtype)
+        if model not in MODELS:
+            raise ValueError(f"--model is {model!r}, not one of {', '.join(MODELS)}")
         status = 1
         report |= _report(layout, dtype, split, api, block_dim=cores, model=model)
         _print(layout, report, chip.mhz)

@@ -3,9 +3,11 @@ from rich.console import Console
 from rich.table import Table
 
 from ascsim.chips import CHIPS, Memory
+from ascsim.cli.common import JsonFile
+from ascsim.report.json_file import write_json
 
 
-def socs() -> None:
+def socs(json: JsonFile = None) -> None:
     """List the chips."""
     table = Table("chip", "arch", box=None, pad_edge=False)
     for heading in ("cube", "vector", "MHz", "UB KiB", "L2 MiB", "HBM GiB"):
@@ -15,6 +17,12 @@ def socs() -> None:
         figures = (chip.cube_cores, chip.vector_cores, chip.mhz, *sizes)
         table.add_row(chip.name, chip.arch.name, *map(str, figures))
     Console().print(table)
+    if json:
+        rows = [
+            vars(chip) | {"arch": chip.arch.name, "ub_bytes": chip.arch.capacity[Memory.UB]}
+            for chip in CHIPS.values()
+        ]
+        write_json(json, {"version": 1, "socs": rows})
 
 
 def register(app: typer.Typer) -> None:

@@ -1,5 +1,4 @@
 import contextlib
-import re
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from pathlib import Path
@@ -8,15 +7,18 @@ from typing import Annotated
 import typer
 
 from ascsim.cli.common import BuildOptions, RunOptions, grouped, split_arguments
+from ascsim.cli.failure import start_failure, write_failure
+from ascsim.findings import AscsimError
+from ascsim.program import settled
 from ascsim.report.json_file import write_json
-from ascsim.report.terminal import error_console
+from ascsim.report.terminal import error_console, render_finding
 from ascsim.report.tuning import print_result
 from ascsim.tuning.api import fingerprint, require_mentioned
 from ascsim.tuning.jobs import ProgramJob
-from ascsim.tuning.results import VERSION, TuneResult
+from ascsim.tuning.results import TuneResult
 from ascsim.tuning.search import DEFAULT_BUDGET, Search
 from ascsim.tuning.sources import Sources
-from ascsim.tuning.space import Space, parse_constraint, parse_param
+from ascsim.tuning.space import Space, parse_constraint, parse_params
 
 
 @contextlib.contextmanager
@@ -81,24 +83,26 @@ def tune(
     try:
         if options.profile:
             raise ValueError("--profile is for one run: give it to `ascsim run` with the winner")
-        re.compile(expect or "")
-        space = Space(dict(map(parse_param, param)), parse_constraint(where or ()))
+        space = Space(parse_params(param), parse_constraint(where or ()))
         sources = Sources.gather(paths, build.flags, send or (), travels=scheduler is not None)
         require_mentioned(space.axes, sources)
-        job = ProgramJob(sources, options.settings, tuple(arguments), expect)
-        identity = fingerprint(sources, options.settings, arguments, expect)
+        settings = settled(options.settings, build.flags)
+        job = ProgramJob(sources, settings, tuple(arguments), expect)
+        identity = fingerprint(sources, settings, arguments, expect)
         with _cluster(scheduler) as (executor, threads):
             search = Search(job, space, identity, None, budget, jobs or threads, state)
             result = _with_progress(search, executor)
-    except (KeyboardInterrupt, OSError, ValueError, re.error) as error:
-        interrupted = isinstance(error, KeyboardInterrupt)
-        text = "interrupted; the same command resumes" if interrupted else f"error: {error}"
-        console.print(f"ascsim: {text}")
+    except KeyboardInterrupt:
+        console.print("ascsim: interrupted; the same command resumes")
         if options.json:
-            write_json(
-                options.json, {"version": VERSION, "best": None, "trials": [], "error": text}
-            )
-        raise typer.Exit(130 if interrupted else 2) from None
+            write_failure(options.json, "tune", start_failure("interrupted"))
+        raise
+    except (AscsimError, OSError, ValueError) as error:
+        found = error.findings[0] if isinstance(error, AscsimError) else start_failure(error)
+        console.print(render_finding(found))
+        if options.json:
+            write_failure(options.json, "tune", found)
+        raise typer.Exit(2) from None
     print_result(console, result)
     if options.json:
         write_json(options.json, result.to_json())

@@ -7,6 +7,7 @@ import subprocess
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ascsim.findings import BuildError
 from ascsim.launch.session import Ending
@@ -14,6 +15,20 @@ from ascsim.rules import finding
 
 _GRACE_SECONDS = 1.0
 _children: dict[int, subprocess.Popen[bytes]] = {}  # by the thread that waits for each
+_guards: dict[int, subprocess.Popen[bytes]] = {}  # by the group that each would end
+
+
+def start(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
+    """Starts a process group, which ends by `stop`, or with this process even if that is killed."""
+    process = subprocess.Popen(command, start_new_session=True, **options)
+    _guards[process.pid] = subprocess.Popen(
+        ["/bin/sh", "-c", f"read _; kill -9 -{process.pid}"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    return process
 
 
 def stop(process: subprocess.Popen[bytes]) -> None:
@@ -25,6 +40,9 @@ def stop(process: subprocess.Popen[bytes]) -> None:
     finally:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+        if guard := _guards.pop(process.pid, None):
+            with guard:
+                guard.kill()
         process.wait()
 
 
@@ -53,13 +71,12 @@ def run_command(
 ) -> Ending:
     """Its output passes through, or goes to the descriptor `output`."""
     try:
-        process = subprocess.Popen(
+        process = start(
             command,
             env={**os.environ, **environment},
             cwd=folder,
             stdout=output,
             stderr=output,
-            start_new_session=True,
         )
     except OSError as error:
         text = f"cannot start {command[0]}: {error.strerror}"

@@ -16,12 +16,13 @@ from pathlib import Path
 
 from ascsim.findings import BuildError
 from ascsim.launch.config import LaunchConfig
-from ascsim.launch.process import stop, waiting_for
+from ascsim.launch.process import start, stop, waiting_for
 from ascsim.launch.session import Ending, Session
 from ascsim.rules import finding
 from ascsim.toolchain.runtime import build_runtime
 
 _LEAST_ARENA = 1 << 30  # address space only, until it is touched
+_MOST_WAIT_MS = 2**31 - 1
 
 
 class Worker:
@@ -33,13 +34,12 @@ class Worker:
         try:
             os.ftruncate(memory, size)
             self.arena = mmap.mmap(memory, size)
-            self._process = subprocess.Popen(
+            self._process = start(
                 [build_runtime().worker, str(memory), str(size), str(reply)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 bufsize=0,
                 pass_fds=(memory, reply),
-                start_new_session=True,
             )
         finally:
             os.close(memory)
@@ -77,7 +77,7 @@ class Worker:
         replies = select.poll()
         replies.register(self._replies, select.POLLIN)
         with waiting_for(self._process):
-            answered = bool(replies.poll(1000 * session.settings.timeout))
+            answered = bool(replies.poll(min(1000 * session.settings.timeout, _MOST_WAIT_MS)))
         if answered and os.read(self._replies, 8):
             self.reusable = True
             return Ending(0)

@@ -173,10 +173,11 @@ class Layout:
     def constant(self, dtype: np.dtype[Any]) -> NDArray[Any]:
         """`pad_value` as an element."""
         try:
-            value = np.array(self.pad_value, dtype)
+            with np.errstate(over="raise"):
+                value = np.array(self.pad_value, dtype)
             if dtype.kind not in "iu" or value == self.pad_value:
                 return value
-        except (OverflowError, TypeError, ValueError):
+        except (ArithmeticError, TypeError, ValueError):
             pass
         raise ValueError(f"pad_value is {self.pad_value!r}, which {dtype} cannot hold")
 

@@ -13,7 +13,8 @@ KERNELS = Path(__file__).with_name("kernels")
 def bundled(name: str, defines: Mapping[str, object], **options: Any) -> Program:
     """`options` are those of `ascsim.load`, such as `soc`."""
     frozen = {
-        key: tuple(value) if isinstance(value, list) else value for key, value in options.items()
+        key: tuple(value) if isinstance(value, list | set) else value
+        for key, value in options.items()
     }
     return _load(name, tuple(defines.items()), tuple(frozen.items()))
 

@@ -18,7 +18,10 @@ from ascsim.program import cpp_type
 
 def _checked_indices(indices: ArrayLike, axis: int, size: int) -> Array:
     array = as_array(indices)
-    given = np.asarray(indices) if array is None else array
+    try:
+        given = np.asarray(indices) if array is None else array
+    except ValueError:
+        raise ValueError("indices has rows of different lengths") from None
     if given.size and given.dtype.kind not in "iub":
         raise TypeError(f"indices must be integers, not {given.dtype}")
     for index in (int(given.min()), int(given.max())) if given.size else ():

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from ascsim.analysis import Launch
 from ascsim.chips import find_chip
+from ascsim.dtypes import parse_dtype
 from ascsim.ops.bundled import bundled
 from ascsim.ops.operands import Array, as_struct, operand
 from ascsim.plan.matmul import plan_matmul
@@ -22,6 +23,13 @@ def transpose(x: Array, *, soc: str | None = None, **options: Any) -> tuple[Arra
     out = np.zeros((columns, rows), x.dtype)
     kernel = bundled("transpose", {"ELEM": cpp_type(x.dtype)}, soc=soc, **options).transpose
     return out, kernel[plan.cores](x, out, as_struct(plan.tiling))
+
+
+def _out_dtype(given: Any) -> np.dtype[Any]:
+    try:
+        return parse_dtype(given) if isinstance(given, str) else np.dtype(given)
+    except (TypeError, ValueError):
+        raise ValueError(f"out_dtype is {given!r}, which is not a type") from None
 
 
 def matmul(
@@ -41,7 +49,7 @@ def matmul(
     (m, k), n = a.shape, b.shape[1]
     if len(b) != k:
         raise ValueError(f"a has {k} columns and b has {len(b)} rows; both are K, and must match")
-    result = a.dtype if out_dtype is None else np.dtype(out_dtype)
+    result = a.dtype if out_dtype is None else _out_dtype(out_dtype)
     if result not in (a.dtype, np.float32):
         raise ValueError(f"out_dtype is {result}; it must be float32 or the dtype of a")
     plan = plan_matmul(find_chip(soc), m, k, n, a.itemsize)

@@ -300,6 +300,9 @@ def plan_copy(
     `reduction` is what will be done along the last axis: "sum", "prod", "max" or "min".
     """
     chip, kind = find_chip(soc), parse_dtype(dtype) if isinstance(dtype, str) else np.dtype(dtype)
+    for name, given in {"shape": shape, "strides": () if strides is None else strides}.items():
+        if np.ndim(given) != 1 or not all(hasattr(each, "__index__") for each in given):
+            raise TypeError(f"{name} is {given!r}, not a sequence of whole numbers")
     extents = tuple(map(operator.index, shape))
     packed = [math.prod(extents[i + 1 :]) for i in range(len(extents))]
     steps = tuple(map(operator.index, packed if strides is None else strides))

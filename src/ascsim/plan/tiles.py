@@ -1,6 +1,7 @@
 """The arithmetic of tiles, as the headers in `ops/kernels` do it. Sizes count elements."""
 
 import math
+import numbers
 from dataclasses import dataclass
 
 BLOCK_BYTES = 32
@@ -42,6 +43,8 @@ def transpose_fits(rows: int, columns: int, itemsize: int) -> bool:
 
 def check_extents(**extents: int) -> None:
     for name, extent in extents.items():
+        if not isinstance(extent, numbers.Integral):
+            raise TypeError(f"{name} must be an integer, not {type(extent).__name__}")
         if extent < 1:
             raise ValueError(f"{name} is {extent}; every extent must be at least 1")
 

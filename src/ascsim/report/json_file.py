@@ -1,6 +1,7 @@
 """The JSON report."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -32,13 +33,17 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
 def write_json(path: Path, content: object) -> None:
     """Replaces `path` whole, so that a full disk does not cost the file that was there."""
     text = json.dumps(content, indent=2) + "\n"
-    if path.exists() and not path.is_file():  # such as /dev/stdout
-        path.write_text(text)
+    if path.parent == Path("/dev") or (path.exists() and not path.is_file()):  # as /dev/stdout
+        with path.open("a") as stream:
+            stream.write(text)
         return
+    path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         draft.write_text(text)
         draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)

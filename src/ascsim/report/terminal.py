@@ -12,11 +12,17 @@ from ascsim.findings import SEVERITIES, Finding
 from ascsim.source import source_lines
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "advice": "bold cyan"}
-_MOST_LAUNCHES = 20
+_MOST_LAUNCHES, _MOST_QUOTED = 20, 200
 
 
 def error_console() -> Console:
     return Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
+
+
+def _quoted(line: str) -> str:
+    """Short and harmless to a terminal, even if the file is not text."""
+    text = "".join(c if c.isprintable() else " " for c in line.strip()[: _MOST_QUOTED + 1])
+    return text if len(text) <= _MOST_QUOTED else f"{text[:_MOST_QUOTED]}..."
 
 
 def render_finding(finding: Finding) -> Text:
@@ -29,7 +35,7 @@ def render_finding(finding: Finding) -> Text:
     for place in finding.locations:
         text.append(f"{margin}--> ", "blue").append(f"{place}\n")
         for line in source_lines(place.file)[place.line - 1 : place.line]:
-            text.append(f"{place.line:>{width}} | ", "blue").append(f"{line.strip()}\n")
+            text.append(f"{place.line:>{width}} | ", "blue").append(f"{_quoted(line)}\n")
     if finding.count > 1:
         text.append(f"{margin} = ", "blue").append(f"seen {finding.count} times\n")
     if finding.hint:

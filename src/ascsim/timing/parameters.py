@@ -117,7 +117,7 @@ def _check(name: str, value: Any, known: Mapping[str, Parameter]) -> None:
 
 
 def _overrides(path: Path, defaults: Parameters) -> dict[str, float]:
-    content = tomllib.loads(path.read_text(encoding="utf-8"))
+    content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     if (version := content.pop("version", None)) != FILE_VERSION:
         found = "it has none" if version is None else f"it has {version!r}"
         raise ValueError(f"this release reads `version = {FILE_VERSION}`, and {found}")

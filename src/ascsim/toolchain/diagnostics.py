@@ -68,7 +68,7 @@ def raise_if_failed(result: subprocess.CompletedProcess[bytes]) -> None:
     if result.returncode == 0:
         return
     output = os.fsdecode(result.stderr)
-    if "No space left on device" in output:
+    if re.search("No space left on device|quota exceeded|File (too large|size limit)", output):
         text = f"no space is left for the build, in {cache_root()} or the temporary folder"
         raise BuildError([finding("build/start", text=text)])
     found = merge(_compile_errors(output))[:_MOST_ERRORS]
@@ -76,6 +76,11 @@ def raise_if_failed(result: subprocess.CompletedProcess[bytes]) -> None:
     found += [
         finding("build/link", text=f"{name} is not defined")
         for name in list(dict.fromkeys(undefined))[:_MOST_ERRORS]
+    ]
+    twice = re.findall(r"(?:multiple definition of|duplicate symbol:) [`']?([^'\n]+)", output)
+    found += [
+        finding("build/start", text=f"{name} is defined in more than one source file")
+        for name in list(dict.fromkeys(twice))[:_MOST_ERRORS]
     ]
     text = output.strip()[-2000:] or f"the compiler ended with status {result.returncode}"
     raise BuildError(found or [finding("build/start", text=text)])

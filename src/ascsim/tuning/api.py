@@ -1,11 +1,13 @@
 """`ascsim.tune`."""
 
+import numbers
 import os
 import pickle
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ import numpy as np
 from ascsim.chips import find_chip
 from ascsim.launch.arguments import as_array
 from ascsim.launch.session import Settings
+from ascsim.program import checked_flags, checked_settings, require, settled
 from ascsim.toolchain.build import preprocess_sides
 from ascsim.toolchain.cache import digest
 from ascsim.toolchain.options import Options, define_flags
@@ -95,6 +98,8 @@ def tune(
     jobs: int | None = None,
     state: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
+    flags: Iterable[str] = (),
+    check_pointers: bool = False,
     **options: Any,
 ) -> TuneResult:
     """Tries combinations of `params`, and ranks the correct ones by predicted time.
@@ -110,8 +115,17 @@ def tune(
     for name, count in {"budget": budget, "jobs": 1 if jobs is None else jobs}.items():
         if not isinstance(count, int) or count < 1:
             raise ValueError(f"{name} must be a whole number above 0, not {count!r}")
-    space, settings = Space(params, where), Settings(find_chip(soc), **options)
-    flags = define_flags(defines or {}, include_dirs)
+    path = str, os.PathLike
+    require("source", source, path, "a path")
+    require("state", state, (*path, NoneType), "a path")
+    require("kernel", kernel, (str, NoneType), "a kernel's name")
+    require("executor", executor, (Executor, NoneType), "a concurrent.futures.Executor")
+    for name, number in {"rtol": rtol, "atol": atol}.items():
+        require(name, number, numbers.Real, "a number")
+    for name, function in {"where": where, "derive": derive, "progress": progress}.items():
+        require(name, function, (Callable, NoneType), "a function")
+    flags = checked_flags(defines, include_dirs, flags, check_pointers)
+    space, settings = Space(params, where), settled(checked_settings(soc, **options), flags)
     sources = Sources.gather([Path(source)], flags, (), travels=executor is not None)
     require_mentioned(space.axes.keys() - {"block_dim"} if derive is None else (), sources)
     job: Job

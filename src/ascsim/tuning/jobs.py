@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ascsim.findings import AscsimError, Finding, errors
+from ascsim.findings import AscsimError, BuildError, errors
 from ascsim.launch.arguments import as_array
 from ascsim.launch.session import Settings
 from ascsim.program import Program, load_with
@@ -23,14 +23,12 @@ from ascsim.tuning.space import Params
 
 # Many programs print their verdict and exit 0 either way.
 _FAILURE = re.compile(r"^.*(?:test failed|\[failed\]).*$", re.IGNORECASE | re.MULTILINE)
+# These say nothing about a trial, so they end the search and are not kept as its result.
+_MACHINE_RULES = ("build/compiler", "build/start", "limit/disk")
 
 
 class _Rejected(Exception):
     pass
-
-
-def _reason(findings: list[Finding]) -> str:
-    return str(errors(findings)[0])
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,10 @@ class Job(ABC):
         try:
             return Trial(params, self._time(sources, settings, {**params, **derived}))
         except (AscsimError, _Rejected) as error:
-            reason = _reason(error.findings) if isinstance(error, AscsimError) else str(error)
+            found = errors(error.findings) if isinstance(error, AscsimError) else []
+            if fatal := [each for each in found if each.rule in _MACHINE_RULES]:
+                raise BuildError(fatal) from None
+            reason = str(found[0] if found else error)
             return Trial(params, None, reason.replace(prefix, "") if prefix else reason)
 
     @abstractmethod
@@ -59,6 +60,12 @@ class ProgramJob(Job):
     arguments: tuple[str, ...]
     expect: str | None  # a pattern that its output must hold
 
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.expect or "")
+        except re.error as error:
+            raise ValueError(f"expect is not a regular expression: {error}") from None
+
     def _time(self, sources: Sources, settings: Settings, values: dict[str, Any]) -> float:
         flags = [*sources.flags, *define_flags(values)]
         with tempfile.TemporaryFile() as output:
@@ -68,7 +75,7 @@ class ProgramJob(Job):
             output.seek(0)
             text = output.read().decode(errors="replace")
         if errors(outcome.findings):
-            raise _Rejected(_reason(outcome.findings))
+            raise AscsimError(outcome.findings)
         if not outcome.timing_only:
             self._judge(outcome.exit_code, text)
         if not outcome.launches:

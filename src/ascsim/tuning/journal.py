@@ -5,8 +5,10 @@ one trial per line.
 """
 
 import json
+import math
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from ascsim.toolchain.cache import cache_root
 from ascsim.tuning.results import Trial
@@ -24,14 +26,23 @@ class Journal:
     def read(self) -> list[Trial]:
         if not self._path.exists() or not self._path.stat().st_size:
             return []
-        header, *lines = self._path.read_text(encoding="utf-8", errors="replace").splitlines()
-        if _parsed(header) != self._header:
+        text = self._path.read_text(encoding="utf-8-sig", errors="replace")
+        header, *lines = [_parsed(line) for line in text.split("\n") if line.strip()] or [{}]
+        if problem := self._problem(header):
             raise ValueError(
-                f"state: {self._path} is not the state of this search: the source, the data or "
-                "the settings differ. Name another file, or delete this one."
+                f"state: {self._path} {problem}. Name another file, or delete this one."
             )
-        # A line may have been cut short by a kill or a full disk.
-        return [Trial(**fields) for fields in map(_parsed, lines) if isinstance(fields, dict)]
+        # A line may have been cut short by a kill or a full disk. Its trial is run again.
+        return [trial for trial in map(_trial, lines) if trial]
+
+    def _problem(self, header: dict[str, Any]) -> str | None:
+        if not header.keys() >= self._header.keys():
+            return "is not a tuner's state: JSON Lines in UTF-8, with its header first"
+        if header["version"] != VERSION:
+            return f"has version {header['version']!r}, and this release reads {VERSION}"
+        if header["search"] != self._header["search"]:
+            return "is not the state of this search: the source, the data or the settings differ"
+        return None
 
     def append(self, trial: Trial) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,8 +55,18 @@ class Journal:
             self._path.unlink(missing_ok=True)
 
 
-def _parsed(line: str) -> object:
+def _parsed(line: str) -> dict[str, Any]:
     try:
-        return json.loads(line)
+        fields = json.loads(line)
     except json.JSONDecodeError:
-        return None
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _trial(fields: dict[str, Any]) -> Trial | None:
+    match fields:
+        case {"params": dict(params), "task_us": int() | float() as time, "rejected": None}:
+            return Trial(params, time) if 0 < time < math.inf else None
+        case {"params": dict(params), "rejected": str(reason)}:
+            return Trial(params, None, reason)
+    return None

@@ -24,13 +24,15 @@ Progress = Callable[[int, int], object]  # trials finished, and trials planned
 @contextlib.contextmanager
 def _local_pool(size: int) -> Iterator[Executor]:
     """Threads are enough: compilers and kernels run in child processes."""
-    threads: list[int] = []
-    pool = ThreadPoolExecutor(size, initializer=lambda: threads.append(threading.get_ident()))
+    threads: list[threading.Thread] = []
+    pool = ThreadPoolExecutor(size, initializer=lambda: threads.append(threading.current_thread()))
     try:
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        stop_children_of(threads)
+        while busy := [thread for thread in threads if thread.is_alive()]:
+            stop_children_of(thread.ident or 0 for thread in busy)  # one may yet start a program
+            busy[0].join(0.05)
 
 
 @dataclass(frozen=True)

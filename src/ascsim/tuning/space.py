@@ -33,6 +33,8 @@ class Space:
     """Every combination of the parameters' values that the constraint allows."""
 
     def __init__(self, params: Mapping[str, Iterable[object]], where: Constraint | None) -> None:
+        if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
+            raise TypeError("params must be a dict of the values to try, by name")
         if not params:
             raise ValueError("params is empty: name at least one parameter to tune")
         self.axes = {name: _values(name, values) for name, values in params.items()}
@@ -74,6 +76,14 @@ def parse_param(text: str) -> tuple[str, Iterator[Value]]:
     return name, itertools.chain.from_iterable(map(_parse_item, items))
 
 
+def parse_params(texts: Iterable[str]) -> dict[str, Iterator[Value]]:
+    """A name that is given twice has the values of both."""
+    params: dict[str, Iterator[Value]] = {}
+    for name, values in map(parse_param, texts):
+        params[name] = itertools.chain(params.get(name, ()), values)
+    return params
+
+
 def parse_constraint(expressions: Iterable[str]) -> Constraint:
     """Python expressions over the parameters, all of which must hold."""
     texts = list(expressions)
@@ -81,7 +91,7 @@ def parse_constraint(expressions: Iterable[str]) -> Constraint:
     def holds(text: str, params: Params) -> bool:
         try:
             return bool(eval(text, {}, dict(params)))
-        except (ArithmeticError, NameError, SyntaxError, TypeError) as error:
+        except Exception as error:
             raise ValueError(f"--where {text!r} cannot be evaluated: {error}") from None
 
     return lambda params: all(holds(text, params) for text in texts)

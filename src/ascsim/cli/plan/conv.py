@@ -1,5 +1,3 @@
-import dataclasses
-import textwrap
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,9 +6,9 @@ import typer
 from ascsim.chips import find_chip
 from ascsim.cli.common import JsonFile, Soc
 from ascsim.cli.op.common import parse_dtype
+from ascsim.cli.plan.common import show, usage_errors
 from ascsim.ops.conv import DTYPES
 from ascsim.plan.conv import ConvPlan, ConvShape, plan_conv
-from ascsim.report.json_file import write_json
 
 Batch = Annotated[int, typer.Option(help="Images.")]
 InChannels = Annotated[int, typer.Option(help="A multiple of 16.")]
@@ -47,17 +45,11 @@ def conv(
     json: JsonFile = None,
 ) -> None:
     """Tile the fused convolution and max pool."""
-    try:
+    with usage_errors():
         chip = find_chip(soc)
         shape = ConvShape(batch, in_channels, out_channels, height, width, size, pool)
         plan = plan_conv(chip, shape, conv_dtype(dtype).itemsize)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
-    print(f"{chip.name}: {summary(plan)}")
-    for reason in plan.reasons:
-        print(textwrap.fill(reason, 100, initial_indent="- ", subsequent_indent="  "))
-    if json:
-        write_json(json, {"version": 1, "soc": chip.name, **dataclasses.asdict(plan)})
+    show(chip, summary(plan), plan, json)
 
 
 def register(app: typer.Typer) -> None:
