@@ -45,7 +45,14 @@ def _precompiled(side: str) -> Path:
 
 def _compile(side: str, source: Path, flags: Sequence[str]) -> Unit:
     compiler = find_compiler()
-    command = (*flags, *_flags(side), "-x", "c++", source.absolute(), "-include")
+    command: tuple[str | Path, ...] = (
+        *flags,
+        *_flags(side),
+        "-x",
+        "c++",
+        source.absolute(),
+        "-include",
+    )
     result = compiler.run(*command, _first_header(side), "-E")
     raise_if_failed(result)
 

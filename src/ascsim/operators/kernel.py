@@ -148,6 +148,12 @@ def _choose_cores(source: Source, kernel: Kernel, selected: int | None) -> None:
         source.insert_after(kernel.body[0], f"KERNEL_TASK_TYPE_DEFAULT({kind});")
 
 
+def _workspace_name(kernel: Kernel, definition: Definition) -> str:
+    """It is empty if the kernel has no such parameter, or leaves it unnamed."""
+    names = kernel.parameters[len(definition.parameters) : -1]
+    return names[0] if names and names[0].isidentifier() else ""
+
+
 def _drop_launchers(source: Source, kernel: Kernel) -> None:
     """The vendor's build of a project skips host functions, so one that is left may not compile."""
     launches = [
@@ -187,7 +193,7 @@ def build_kernel(
     for source in map(Source, preprocess_sides(path, options)):
         text, kernel = _completed(path, source, definition, described, key)
         takes_workspace = len(kernel.parameters) == len(definition.parameters) + 2
-        uses |= takes_workspace and any(source.find(kernel.parameters[-2], *kernel.body))
+        uses |= any(source.find(_workspace_name(kernel, definition), *kernel.body))
         warnings = warnings or _untested_key(source, kernel, key)
         texts.append(text)
     library = link([compile_sides(texts, options)], "-shared", "-Wl,--no-undefined")
@@ -202,8 +208,7 @@ def _completed(
     kernel = _entry(path, source, definition)
     selection = _selection(source, kernel, notes, key)
 
-    takes_workspace = len(kernel.parameters) == len(definition.parameters) + 2
-    workspace = kernel.parameters[-2] if takes_workspace else ""
+    workspace = _workspace_name(kernel, definition)
     source.insert_after(kernel.body[0], f"::ascsim::operators::EnterKernel({workspace});")
     _choose_cores(source, kernel, selection.cores)
     _drop_launchers(source, kernel)

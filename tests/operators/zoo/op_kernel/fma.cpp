@@ -3,11 +3,14 @@
 
 using namespace AscendC;
 
-extern "C" __global__ __aicore__ void fma(GM_ADDR xs, GM_ADDR y, GM_ADDR workspace,
+extern "C" __global__ __aicore__ void fma(GM_ADDR xs, GM_ADDR y, GM_ADDR /*workspace*/,
                                                GM_ADDR tiling) {
     GET_TILING_DATA(data, tiling);
     ListTensorDesc list(xs);
-    LocalTensor<float> local(TPosition::VECIN, 0, 256);
+    TPipe pipe;
+    TBuf<> buffer;
+    pipe.InitBuffer(buffer, 1, 1024);
+    LocalTensor<float> local = buffer.Get<float>();
     GlobalTensor<float> from, to;
     to.SetGlobalBuffer((__gm__ float*)y);
     Duplicate(local, 0.0f, 256);

@@ -66,6 +66,14 @@ public:
             que.queue_.AddBuffer(Take(Que::kPosition, len, Que::SharesBuffers()), Rounded(len));
         return true;
     }
+    // A queue's form, which independent code uses. Get gives the first buffer.
+    template <TPosition bufPos>
+    bool InitBuffer(TBuf<bufPos>& buf, uint8_t num, uint32_t len, ascsim::Site site = {}) {
+        const ascsim::Call call(site);
+        InitBuffer(buf, len, site);
+        for (int i = 1; i < num; ++i) Take(bufPos, len);
+        return true;
+    }
     template <TPosition bufPos>
     bool InitBuffer(TBuf<bufPos>& buf, uint32_t len, ascsim::Site site = {}) {
         const ascsim::Call call(site);
