@@ -1,3 +1,5 @@
+import resource
+
 import numpy as np
 import pytest
 
@@ -48,6 +50,20 @@ def test_a_dtype_as_a_macro_no_timeout_and_silenced_advice():
     assert advice(ignore="performance") == []
 
 
+def test_a_full_disk_leaves_the_earlier_profile_whole(tmp_path):
+    launch = ascsim.load(ADD).add[1](X, X, np.zeros_like(X), X.size, 64)
+    launch.save_profile(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
+    try:
+        with pytest.raises(OSError, match=tmp_path.name):
+            launch.save_profile(tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 def test_the_tuner_reports_the_chip_that_the_flags_choose():
     assert tune(flags=["--npu-arch=dav-3510"]).soc == A5
 
@@ -56,9 +72,10 @@ def test_a_state_file_survives_an_editor(tmp_path):
     state, params = tmp_path / "state.jsonl", {"tile": [64, 128]}
     first = tune(params, state=state, jobs=1)
     header, kept, _ = state.read_text().splitlines()
+    kept = kept.replace('"tile": 64', '"tile": 64.0')
     damaged = '{"params": {"tile": 128}, "task_us": null, "rejected": null}'
     state.write_text("\r\n".join([header, kept, "{}", damaged, ""]), encoding="utf-8-sig")
-    assert tune(params, state=state).trials == first.trials
+    assert repr(tune(params, state=state).trials) == repr(first.trials)
     state.write_text(header.replace('"version": 1', '"version": 2'))
     with pytest.raises(ValueError, match="has version 2"):
         tune(params, state=state)

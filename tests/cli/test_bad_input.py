@@ -57,6 +57,19 @@ def test_a_missing_compiler_is_held_against_no_trial(tmp_path):
     assert not state.exists()
 
 
+def test_an_ascii_locale_and_parameters_with_gbk_comments(tmp_path):
+    params = tmp_path / "params.toml"
+    params.write_text('version = 1  # 版本\n["*"]\nlaunch.startup_us = 100\n', "gbk")
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert cli("run", ADD, "--params", params, env=env).report["launches"][0]["task_us"] > 100
+
+
+def test_a_migration_rule_can_be_silenced():
+    source = source_file("void f() { MmadWithSparse(c, a, b, p); }")
+    assert cli("migrate", source).status == 1
+    assert cli("migrate", source, "--ignore", "migration/sparsity").status == 0
+
+
 def ends(pid):
     for _ in range(200):
         try:

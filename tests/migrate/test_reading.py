@@ -26,6 +26,7 @@ private:
     TQue<QuePosition::A1, 1> l1Queue;
     TQue<QuePosition::A2, 1> l0aQueue;
     GlobalTensor<half> gm;
+    static constexpr uint16_t kFull = 5, kFree = 6;
 }};
 extern "C" __global__ __mix__(1, 2) void op(__gm__ uint8_t* x) {{ Op().Process(); }}
 """
@@ -54,6 +55,11 @@ PAIRS = [
         "unpaired-flag",
         "CrossCoreSetFlag<2, PIPE_FIX>(kReady); CrossCoreWaitFlag(4);",
         "CrossCoreSetFlag<2, PIPE_FIX>(kReady); CrossCoreWaitFlag(3);",
+    ),
+    (
+        "unpaired-flag",
+        "CrossCoreSetFlag<2, PIPE_FIX>(kFull); CrossCoreWaitFlag(kFree);",
+        "CrossCoreSetFlag<2, PIPE_FIX>(kFull); CrossCoreWaitFlag(kFull);",
     ),
     (
         "staggering",

@@ -28,6 +28,8 @@ def _print(migration: "Migration") -> None:
         time = sum(launch.task_us for launch in outcome.launches)
         ending = f"exit status {outcome.exit_code}, {summary(outcome.findings)}"
         console.print(f"{outcome.chip.name}: {time:.2f} us predicted, {ending}")
+    if any(run.outcome.timing_only for run in runs):
+        console.print("Timing only: no results were computed or compared.")
     if migration.not_run:
         console.print(f"Read but not run: {migration.not_run}")
     style = "red" if errors(migration.findings) else "green"
@@ -68,7 +70,8 @@ def migrate(
     if options.json:
         reports = {name: as_json(run.outcome) if run else None for name, run in runs.items()}
         found = [each.to_json() for each in migration.findings]
-        write_json(options.json, {"version": VERSION, "findings": found, **reports})
+        content = {"version": VERSION, "findings": found, **reports, "not_run": migration.not_run}
+        write_json(options.json, content)
     for name, run in runs.items():
         if run and options.profile:
             run.outcome.save_profiles(options.profile / name)

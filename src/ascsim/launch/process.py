@@ -6,6 +6,7 @@ import signal
 import subprocess
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
@@ -53,12 +54,14 @@ def waiting_for(process: subprocess.Popen[bytes]) -> Iterator[None]:
     try:
         yield
     finally:
-        del _children[threading.get_ident()]
+        abandoned = _children.pop(threading.get_ident(), None) is None
+    if abandoned:
+        raise CancelledError  # nobody is left to read what it found
 
 
 def stop_children_of(threads: Iterable[int]) -> None:
     for thread in threads:
-        if process := _children.get(thread):
+        if process := _children.pop(thread, None):
             stop(process)
 
 

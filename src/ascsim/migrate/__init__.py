@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascsim.check.silence import unsilenced
 from ascsim.chips import Chip
 from ascsim.findings import Finding, merge
 from ascsim.launch.session import Settings
@@ -50,7 +51,7 @@ def migrate(
         and (found.rule != "migration/new-finding" or explained.isdisjoint(found.locations[:1]))
     ]
     return Migration(
-        merge(read + seen),
+        merge(unsilenced(read + seen, settings.ignore)),
         before if before.ran else None,
         after if after.ran else None,
         len(project.files),

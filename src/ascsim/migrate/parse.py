@@ -128,6 +128,11 @@ class Project:
                 values.setdefault(last_name(target), []).append(
                     (file, node.child_by_field_name("value"))
                 )
+            for member in file.of_type("field_declaration"):
+                if any(text(child) in ("const", "constexpr") for child in member.children):
+                    for value in member.children_by_field_name("default_value"):
+                        name = last_name(value.prev_named_sibling)
+                        values.setdefault(name, []).append((file, value))
         return values
 
     def constant(self, file: File, node: Node | None, depth: int = 0) -> int | None:

@@ -50,4 +50,4 @@ def print_result(console: Console, result: TuneResult) -> None:
     )
     if result.ties:
         error = f"{result.model_error:.0%}"
-        console.print(f"{len(result.ties)} more tie with it, within the model's error of {error}")
+        console.print(f"Tied with it, within the model's error of {error}: {len(result.ties)} more")

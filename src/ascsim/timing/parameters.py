@@ -73,7 +73,11 @@ def _applies(where: str, chip: Chip) -> bool:
 @functools.cache
 def _tables() -> dict[str, Any]:
     files = (Path(__file__).with_name(f"{name}.toml") for name in ("parameters", "operations"))
-    return {key: value for path in files for key, value in tomllib.loads(path.read_text()).items()}
+    return {
+        key: value
+        for path in files
+        for key, value in tomllib.loads(path.read_text("utf-8")).items()
+    }
 
 
 @functools.cache
@@ -117,7 +121,7 @@ def _check(name: str, value: Any, known: Mapping[str, Parameter]) -> None:
 
 
 def _overrides(path: Path, defaults: Parameters) -> dict[str, float]:
-    content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    content = tomllib.loads(path.read_text(encoding="utf-8-sig", errors="replace"))
     if (version := content.pop("version", None)) != FILE_VERSION:
         found = "it has none" if version is None else f"it has {version!r}"
         raise ValueError(f"this release reads `version = {FILE_VERSION}`, and {found}")

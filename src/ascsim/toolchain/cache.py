@@ -23,7 +23,7 @@ def cache_root() -> Path:
 def digest(*parts: object) -> str:
     hashed = hashlib.sha256()
     for part in parts:
-        data = part if isinstance(part, bytes) else os.fsencode(str(part))
+        data = part if isinstance(part, bytes) else str(part).encode(errors="surrogateescape")
         hashed.update(len(data).to_bytes(8, "little"))
         hashed.update(data)
     return hashed.hexdigest()[:24]
@@ -48,6 +48,9 @@ def cached(kind: str, key: str, make: Callable[[Path], object]) -> Path:
                 make(draft)
                 draft.chmod(0o755)
                 draft.rename(entry)
+            except OSError as error:
+                error.filename = error.filename or str(cache_root())
+                raise
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
     return entry

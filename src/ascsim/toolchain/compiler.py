@@ -1,5 +1,6 @@
 """Finds a C++ compiler that can build the runtime."""
 
+import errno
 import functools
 import importlib.util
 import json
@@ -74,7 +75,10 @@ def _probe(command: tuple[str, ...], folder: Path) -> None:
     native = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
     for flags in ([native], []):
         arguments = ("-std=c++17", *flags, "-c", "-x", "c++", "-", "-o", f"{folder}/probe.o")
-        if _run(command, *arguments, text=_PROBE).returncode == 0:
+        result = _run(command, *arguments, text=_PROBE)
+        if os.strerror(errno.ENOSPC).encode() in result.stderr:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        if result.returncode == 0:
             is_clang = b"clang" in _run(command, "--version").stdout
             (folder / "probe.json").write_text(json.dumps([is_clang, flags]))
             return

@@ -63,6 +63,11 @@ class Search:
     def _position(self, trial: Trial) -> list[int]:
         return [values.index(trial.params[name]) for name, values in self.space.axes.items()]
 
+    def _respelt(self, trial: Trial) -> Trial:
+        """With the space's own values: another program may have saved 8 as 8.0."""
+        places = zip(self.space.axes.items(), self._position(trial), strict=True)
+        return replace(trial, params={name: values[at] for (name, values), at in places})
+
     def _belongs(self, trial: Trial) -> bool:
         axes = self.space.axes
         if trial.params.keys() != axes.keys():
@@ -72,7 +77,7 @@ class Search:
 
     def _explore(self, pool: Executor, width: int, journal: Journal, show: Progress) -> list[Trial]:
         earlier = {key_of(trial.params): trial for trial in journal.read() if self._belongs(trial)}
-        trials = list(earlier.values())
+        trials = list(map(self._respelt, earlier.values()))
         strategy = choose_strategy(self.space, self.budget, trials)
         running: set[Future[Trial]] = set()
         try:

@@ -1,5 +1,6 @@
 """The profile folder: msprof's CSV files, a trace for Perfetto, and one offline page."""
 
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,8 +13,16 @@ from ascsim.timing import Timeline
 
 
 def write_profile(folder: Path, timeline: Timeline, findings: Sequence[Finding]) -> None:
+    """Drafts come first, so that a full disk leaves an earlier profile whole."""
     folder.mkdir(parents=True, exist_ok=True)
     activity = Activity(timeline)
-    write_msprof(folder, activity)
-    write_trace(folder / "trace.json", activity)
-    write_page(folder / "report.html", activity, findings)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as name:
+            drafts = Path(name)
+            write_msprof(drafts, activity)
+            write_trace(drafts / "trace.json", activity)
+            write_page(drafts / "report.html", activity, findings)
+            for draft in drafts.iterdir():
+                draft.replace(folder / draft.name)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
