@@ -18,8 +18,13 @@ class _Consequence(NamedTuple):
 _LOSE_DATA = "bad-parameter misaligned deadlock crash timeout unsupported queue-misuse capacity"
 _CONSEQUENCES = (
     _Consequence("uninitialized", f"{_LOSE_DATA} race/cross-core memory/gm-overrun"),
+    _Consequence("uninitialized", "memory/tensor-overrun"),
+    _Consequence("uninitialized/scalar", "simt/missing-barrier simt/gm-race", same_line=True),
+    _Consequence("parameter/overlap", "out-of-bounds", same_line=True),
+    _Consequence("queue/empty", "queue/full"),
     _Consequence("uninitialized/unwritten", "out-of-bounds"),
     _Consequence("race", "out-of-bounds queue-misuse", same_line=True),
+    _Consequence("queue/still-queued", "queue-misuse race"),
     _Consequence("deadlock/cross-core", "deadlock/too-many-blocks deadlock/flag"),
     _Consequence("cache/stale", "race", same_line=True),
     _Consequence("queue/not-freed", "queue-misuse"),
@@ -54,7 +59,17 @@ def _with_used_overreads(findings: Sequence[Finding]) -> list[Finding]:
     return [f for f in joined if not f.rule.endswith("-overread") or f.locations in noted]
 
 
+def _with_missed_copies(findings: Sequence[Finding]) -> list[Finding]:
+    """A copy of no matrices may be meant, unless data then turns out to be missing."""
+    if not any(found.category == "uninitialized" for found in errors(findings)):
+        return list(findings)
+    return [
+        replace(found, severity="error") if found.rule == "parameter/no-matrices" else found
+        for found in findings
+    ]
+
+
 def root_causes(findings: Sequence[Finding]) -> list[Finding]:
-    findings = _with_used_overreads(findings)
+    findings = _with_missed_copies(_with_used_overreads(findings))
     causes = errors(findings)
     return [found for found in findings if not any(_follows(found, cause) for cause in causes)]

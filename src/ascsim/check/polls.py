@@ -63,21 +63,36 @@ def _waiting_loops(code: str) -> Iterator[tuple[int, int]]:
             yield loop.start(), end
 
 
+def _code(location: Location) -> str:
+    text = "\n".join(source_lines(location.file))
+    return _NOT_CODE.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+
+def _holds(code: str, loop: tuple[int, int], location: Location) -> bool:
+    return code.count("\n", 0, loop[0]) < location.line <= code.count("\n", 0, loop[1]) + 1
+
+
 def _in_waiting_loop(location: Location) -> bool:
     """Whether the line is in such a loop, or in a function that one calls."""
-    text = "\n".join(source_lines(location.file))
-    code = _NOT_CODE.sub(lambda found: "\n" * found[0].count("\n"), text)
-
-    def holds(start: int, end: int) -> bool:
-        return code.count("\n", 0, start) < location.line <= code.count("\n", 0, end) + 1
-
+    code = _code(location)
     loops = list(_waiting_loops(code))
     called = {name for a, b in loops for name in re.findall(r"(\w+)\s*[<(]", code[a:b])}
     for name in called - {"if", "for", "while", "switch", "constexpr"}:
         for function in re.finditer(rf"\b{name}\s*(?=\()", code):
             if head := _BEFORE_BODY.match(code, _past(code, function.end())):
                 loops.append((function.start(), _past(code, head.end())))
-    return any(holds(*loop) for loop in loops)
+    return any(_holds(code, loop, location) for loop in loops)
+
+
+def only_rereads(location: Location) -> bool:
+    """Whether the waiting loops around the line call GetValue and nothing else."""
+    code = _code(location)
+    loops = [code[slice(*loop)] for loop in _waiting_loops(code) if _holds(code, loop, location)]
+    called = {name for loop in loops for name in re.findall(r"(\w+|>)\s*\(", loop)}
+    return called - {"if", "for", "while"} == {"GetValue"} and any(
+        not loop.startswith("(")
+        for loop in loops  # a condition alone shows nothing of the body
+    )
 
 
 def _reaches_scalar(trace: Trace, record: int) -> bool:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ascsim.check import happens_before as hb
 from ascsim.check.conflicts import Conflicts, conflicts
 from ascsim.check.footprints import Ints, shared_bytes
-from ascsim.check.grouping import by_site, having
-from ascsim.check.polls import is_poll
+from ascsim.check.grouping import by_site, findings_at, having
+from ascsim.check.polls import is_poll, only_rereads
 from ascsim.chips import Memory
 from ascsim.findings import Finding
 from ascsim.isa.records import Mode, Pipe
@@ -77,6 +77,12 @@ def _classify(trace: Trace, found: Conflicts) -> Ints:
     return np.select(tests, range(len(tests)), len(tests))
 
 
+def _ran_before(trace: Trace, record: int, other: int) -> bool:
+    """Whether the core had already passed the site of `record` when it came to `other`."""
+    before, this = trace.records[: other + 1], trace.records[record]
+    return bool(((before["site"] == this["site"]) & (before["core"] == this["core"])).any())
+
+
 def _describe(trace: Trace, rule: str, earlier: int, later: int, count: int) -> Finding:
     pair = trace.accesses[[later, earlier]]
     start, size = shared_bytes(pair)
@@ -94,7 +100,7 @@ def _describe(trace: Trace, rule: str, earlier: int, later: int, count: int) -> 
             f"{prefix}offset": access["offset"],
         }
     here, there = (trace.site(record).location for record in records)
-    looped = here.file == there.file and there.line >= here.line
+    looped = here.file == there.file and there.line >= here.line and _ran_before(trace, *records)
     facts["when"] = " in an earlier pass" if looped else ""
     return finding(rule, [here, there], count, **facts)
 
@@ -109,17 +115,22 @@ def _causes(trace: Trace, found: Conflicts, rule: Ints) -> Iterator[tuple[int, i
 
 
 def _shared_lines(trace: Trace, order: Ints, polls: set[int]) -> Iterator[Finding]:
-    """Each core writes back whole cache lines, so stores conflict that share no byte."""
+    """Each core writes back whole cache lines, so a store undoes the writes beside it."""
     accesses = trace.accesses
     stores = having(trace, "cache", Cache.USES)[trace.owners] & (accesses["mode"] != Mode.READ)
     stores &= accesses["memory"] == Memory.GM
-    if len(np.unique(trace.records["core"][trace.owners[stores]])) < 2:
+    if not stores.any():
+        return
+    writes = (accesses["memory"] == Memory.GM) & (accesses["mode"] != Mode.READ)
+    writes &= np.isin(accesses["space"], accesses["space"][stores])
+    if len(np.unique(trace.records["core"][trace.owners[writes]])) < 2:
         return
     cleaning = having(trace, "cache", Cache.CLEANS)
     polling = np.isin(trace.records["site"][trace.owners], list(polls))
-    wanted = _in_written_memory(trace, stores | cleaning[trace.owners] | polling)
+    wanted = _in_written_memory(trace, writes | cleaning[trace.owners] | polling)
     found = conflicts(trace, order, wanted, polls, CACHE_LINE)
-    chosen = _between_cores(trace, found) & stores[found.earlier] & stores[found.later]
+    chosen = _between_cores(trace, found) & writes[found.earlier] & writes[found.later]
+    chosen &= stores[found.earlier] | stores[found.later]
     found = Conflicts(*(column[chosen] for column in found))
     for first, count in _causes(trace, found, np.zeros_like(found.later)):
         earlier, later = found.earlier[first], found.later[first]
@@ -138,4 +149,10 @@ def races(trace: Trace, order: Ints) -> Iterator[Finding]:
     rule = _classify(trace, found)
     for first, count in _causes(trace, found, rule):
         yield _describe(trace, _RULES[rule[first]], found.earlier[first], found.later[first], count)
+    for site in sorted(polls):
+        if only_rereads(trace.sites[site].location):
+            loads = np.flatnonzero(
+                (trace.records["site"] == site) & having(trace, "cache", Cache.USES)
+            )
+            yield from findings_at(trace, loads[:1], "cache/stale-poll", lambda _: {})
     yield from _shared_lines(trace, order, polls)

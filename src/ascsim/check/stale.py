@@ -8,7 +8,7 @@ from ascsim.check.footprints import Ints, footprints, spans
 from ascsim.check.grouping import by_site, finding_at, having
 from ascsim.chips import Memory
 from ascsim.findings import Finding
-from ascsim.isa.records import Mode
+from ascsim.isa.records import Mode, Pipe
 from ascsim.isa.table import Cache
 from ascsim.launch.trace import Trace
 
@@ -24,9 +24,9 @@ def _latest(group: Ints, marked: Ints) -> Ints:
 
 
 def stale_loads(trace: Trace) -> Iterator[Finding]:
-    """A core loads some bytes, another writes them, and the first loads them again."""
+    """A core loads some bytes, they are written behind its cache, and it loads them again."""
     accesses, uses = trace.accesses, having(trace, "cache", Cache.USES)
-    if len(trace.cores) < 2 or not uses.any():
+    if not uses.any():
         return
     in_gm, writes = accesses["memory"] == Memory.GM, accesses["mode"] != Mode.READ
     loads, cleaning = in_gm & ~writes & uses[trace.owners], having(trace, "cache", Cache.CLEANS)
@@ -45,7 +45,8 @@ def stale_loads(trace: Trace) -> Iterator[Finding]:
 
     write = _latest(atom, np.flatnonzero(writes[access]))
     own = _latest(atom * len(trace.cores) + core, np.flatnonzero(~writes[access]))
-    stale = loads[access] & (own >= 0) & loads[access[own]] & (write > own) & (core[write] != core)
+    behind = (core[write] != core) | (trace.records["pipe"][record[write]] != Pipe.S)
+    stale = loads[access] & (own >= 0) & loads[access[own]] & (write > own) & behind
     whole = np.flatnonzero(cleaning & (trace.records["accesses"] == 0))
     whole = np.sort(trace.records["core"][whole].astype(np.int64) * len(uses) + whole)
     now, then = (np.searchsorted(whole, core * len(uses) + at) for at in (record, record[own]))

@@ -139,9 +139,9 @@ class ProcessLog:
         self.running = None
 
     def _on_fault(self, event: Event) -> None:
-        """Its fields fill in the rule's message. `related` is the site of a second location."""
+        """Its fields fill in the rule's message. `related` and `also` are further sites."""
         site = self._sites[event["site"]]
-        related = [self._sites[event["related"]].location] if "related" in event else []
+        related = [self._sites[event[key]].location for key in ("related", "also") if key in event]
         facts: Event = event | {"api": site.api, "core": self._core_name(event["core"])}
         self._positions[event["rule"], event["site"]] = len(self._current_faults)
         self._current_faults.append(finding(event["rule"], [site.location, *related], **facts))

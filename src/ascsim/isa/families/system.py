@@ -40,8 +40,5 @@ FAMILY = Family(
         Instruction("LibrarySet", Pipe.S, args=("source_pipe", "target_pipe")),
         Instruction("LibraryWait", Pipe.S, args=("source_pipe", "target_pipe")),
     ),
-    limits=(
-        Limit("MutexId", "id", (0, 31)),
-        Limit("MutexesInUse", "the number of mutex ids in use", (0, 28)),
-    ),
+    limits=(Limit("MutexId", "id", (0, 31)),),
 )

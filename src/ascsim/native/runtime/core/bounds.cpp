@@ -96,9 +96,10 @@ bool InBuffer(const View& view, Span span, Use use, Access& access) {
     Locate(view.end ? view.begin : view.data, place);
     access.space = place.core;
     access.offset = view.data - BufferBase(place.core, view.memory);
-    if (view.buffer && view.buffer->use == Buffer::Use::kFree) {
+    if (view.buffer && (view.buffer->use == Buffer::Use::kFree ||
+                        (view.lease && view.lease != view.buffer->lease))) {
         Report("queue/use-after-free",
-               {{"verb", verb}, {"related", SiteId(view.buffer->changed, "")}});
+               {{"verb", verb}, {"related", SiteId(view.buffer->released, "")}});
     }
     const int64_t start = access.offset + span.start, end = access.offset + span.end;
     const int64_t capacity = ThisChip().Capacity(view.memory);

@@ -52,12 +52,18 @@ void Wait(const Opcode& op, PendingEvent& event) {
     event = {};
 }
 
+void CheckDequeued(const Buffer& buffer) {
+    if (buffer.use != Use::kQueued) return;
+    Report("queue/still-queued", {{"related", SiteId(buffer.moved, "")}});
+}
+
 void ReportLeaks() {
     Bookkeeping& state = State<Bookkeeping>();
     for (; state.audited < state.queues.size(); ++state.audited) {
         for (const Buffer& buffer : state.queues[state.audited]) {
             if (buffer.use == Use::kFree) continue;
-            ReportAt(SiteId(buffer.changed, "AllocTensor"), "queue/not-freed");
+            ReportAt(SiteId(buffer.allocated, "AllocTensor"), "queue/not-freed",
+                     {{"related", SiteId(buffer.moved, "")}});
         }
     }
 }
@@ -83,11 +89,11 @@ Buffer& Queue::Alloc() {
         if (buffer.use != Use::kFree) continue;
         Wait(op::AllocTensor, buffer.freed);
         buffer.use = Use::kHeld;
-        buffer.changed = running.site;
+        buffer.allocated = buffer.moved = running.site;
+        buffer.lease = buffer.lease % UINT8_MAX + 1;
         return buffer;
     }
-    Stop("queue/exhausted",
-         {{"buffers", count_}, {"related", SiteId(buffers_[next_].changed, "")}});
+    Stop("queue/exhausted", {{"buffers", count_}, {"related", SiteId(buffers_[next_].moved, "")}});
 }
 
 Buffer& Queue::Checked(Buffer* buffer) const {
@@ -99,13 +105,15 @@ bool Queue::EnQue(Buffer* handle, Pipe source, Pipe target) {
     Buffer& buffer = Checked(handle);
     if (buffer.use == Use::kFree) {
         Report("queue/use-after-free",
-               {{"verb", "takes"}, {"related", SiteId(buffer.changed, "")}});
+               {{"verb", "takes"}, {"related", SiteId(buffer.released, "")}});
     }
     if (depth_ > 0 && Count(Use::kQueued) >= depth_) {
         Report("queue/full", {{"depth", depth_}});
         return false;
     }
+    CheckDequeued(buffer);
     buffer.use = Use::kQueued;
+    buffer.moved = running.site;
     buffer.turn = ++State<Bookkeeping>().turns;
     buffer.filled = Set(op::EnQue, source, target);
     return true;
@@ -120,17 +128,19 @@ Buffer& Queue::DeQue(Buffer* inPlace) {
     if (!oldest) Stop("queue/empty");
     Wait(op::DeQue, oldest->filled);
     oldest->use = Use::kHeld;
+    oldest->moved = running.site;
     return *oldest;
 }
 
 void Queue::Free(Buffer* handle) {
     Buffer& buffer = Checked(handle);
     if (buffer.use == Use::kFree) {
-        return Report("queue/double-free", {{"related", SiteId(buffer.changed, "")}});
+        return Report("queue/double-free", {{"related", SiteId(buffer.released, "")}});
     }
+    CheckDequeued(buffer);
     FlushScalarRuns();  // a use of operator() is recorded late, and came before this
     buffer.use = Use::kFree;
-    buffer.changed = running.site;
+    buffer.released = running.site;
     buffer.freed = Set(op::FreeTensor, route_.consumer, route_.producer);
     if (!std::exchange(buffer.listed, true)) State<Bookkeeping>().freed.push_back(&buffer);
 }

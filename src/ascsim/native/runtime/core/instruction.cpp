@@ -13,6 +13,7 @@
 #include "core/spin.h"
 #include "core/timing_only.h"
 #include "core/trace.h"
+#include "system/left_on.h"
 
 namespace ascsim {
 namespace {
@@ -37,8 +38,10 @@ struct LastAtomicCopy {
 void CheckBlockEnd() {
     SettleRewrites();
     NoteProgress();
+    CheckMutexesUnlocked();
     if (!State<AtomicMode>().combine) return;
-    ReportAt(State<LastAtomicCopy>().site.value_or(SiteId()), "sync/atomic-left-on");
+    ReportAt(State<LastAtomicCopy>().site.value_or(AtomicSwitch()), "sync/atomic-left-on",
+             {{"related", AtomicSwitch()}});
 }
 
 Issued Issue(const Opcode& op, Views writes, Views reads, const Detail& detail) {

@@ -148,7 +148,8 @@ void ReportUse(const Origin& origin, uint32_t use, const char* rule, int64_t byt
     if (origin.isExcess) {
         ReportAt(origin.read, "memory/overread-used", {{"related", use}});
     } else if (origin.reduced != kNoSite) {
-        ReportAt(origin.reduced, "uninitialized/reduction", {{"related", use}});
+        ReportAt(origin.reduced, "uninitialized/reduction",
+                 {{"related", use}, {"also", origin.read}});
     } else {
         ReportAt(use, rule, {{"bytes", bytes}, {"start", start}, {"related", origin.read}});
     }
@@ -241,8 +242,9 @@ void CheckScalar(const View& view, uint8_t* shadow, Mode mode) {
         return;
     }
     NoticeRawWrites(view.data, shadow, view.run);
+    // A word that is partly written, such as one of Compare's bits, is usually masked next.
+    if (std::find(shadow, shadow + view.run, 0) != shadow + view.run) return;
     const uint8_t mark = *std::max_element(shadow, shadow + view.run);
-    if (!mark) return;
     const Origin origin = mark == kFresh ? Origin{SiteId()} : origins[mark];
     ReportUse(origin, SiteId(), "uninitialized/scalar", view.run, 0);
 }
@@ -275,6 +277,13 @@ void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes) {
 uint8_t MarkOfThisLine() { return MarkFor({SiteId()}); }
 
 uint8_t PassedOn(uint8_t mark) { return mark == kFresh ? MarkOfThisLine() : mark; }
+
+uint8_t Reduced(uint8_t mark) {
+    if (!mark || mark >= origins.size()) return mark;
+    Origin origin = origins[PassedOn(mark)];
+    if (origin.reduced == kNoSite) origin.reduced = SiteId();
+    return MarkFor(origin);
+}
 
 void ForgetOrigins() {
     origins.resize(kFresh + 1);

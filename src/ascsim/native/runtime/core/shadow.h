@@ -28,6 +28,8 @@ void CheckOutput(Allocation& allocation, int64_t start, int64_t bytes);
 uint8_t MarkOfThisLine();
 // What a result of the current call takes from a source marked `mark`.
 uint8_t PassedOn(uint8_t mark);
+// The same where the current call is a reduction.
+uint8_t Reduced(uint8_t mark);
 void ForgetOrigins();
 
 }  // namespace ascsim

@@ -170,6 +170,7 @@ void Barrier(Pipe pipe) {
 }
 
 void SetCrossCore(int mode, Pipe pipe, int flagId) {
+    if (mode != 4 && flagId > 15) Report("sync/flag-id", {{"flag", flagId}, {"low", flagId % 16}});
     Signal(op::CrossCoreSetFlag, pipe, ChannelOf(mode, flagId));
 }
 

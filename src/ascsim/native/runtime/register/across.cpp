@@ -1,6 +1,7 @@
 // Operations that move elements between lanes, or fold them.
 #include <cmath>
 
+#include "core/shadow.h"
 #include "register/lanes.h"
 #include "vector/map.h"
 
@@ -75,7 +76,7 @@ void Reduce(const Operation& op, Fold fold, int group, Operand dst, Operand src,
     const int best =
         (Widens(src.dtype) ? FoldFloats : FoldIntegers)(result, source, fold, group, mask);
     for (int lane = 0; source.marked && lane < source.lanes; ++lane) {
-        if (source.Active(mask, lane)) result.Mark(lane / group, source.Mark(lane));
+        if (source.Active(mask, lane)) result.Mark(lane / group, Reduced(source.Mark(lane)));
     }
     if (fold != Fold::kSum && group == source.lanes) {
         result.SetInteger(1, best);

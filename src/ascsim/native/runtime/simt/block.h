@@ -39,11 +39,12 @@ struct Warp {
     std::optional<uint64_t> reduced;
 };
 
-// Two warps' accesses to a byte of UB, with no barrier between them.
+// Two warps' accesses to one byte, with no barrier between them.
 struct Race {
     const void *earlier, *later;  // addresses in the code
     int64_t offset;
-    bool laterWrites;
+    bool earlierWrites, laterWrites;
+    bool inGm, betweenBlocks;
 };
 
 // What the threads did to memory.
@@ -51,13 +52,20 @@ struct Traffic {
     int64_t inGm = 0, inUb = 0, lines = 0;
     bool fenced = false;  // they may be ordered by other means than barriers
     std::optional<Race> race;
+    // A second store to the same bytes. It is a race if they have changed by the next access.
+    struct Overwrite {
+        Race race;
+        const uint8_t* address = nullptr;
+        int64_t bytes;
+        uint64_t before;
+    } overwrite;
 };
 
 struct Block {
     void (*run)(const void*);
     const void* body;
     bool isKernel;
-    int count;
+    int launch, count;
     const char* coreStack;
     Context scheduler;
 
@@ -83,6 +91,8 @@ void GiveWay();
 // memory.cpp: all that was known of addresses is void, or all earlier accesses are ordered.
 void ForgetAddresses();
 void NoteBarrier();
-void ReportRace(const Race& race);
+void NoteFence();
+// Called once the threads have ended.
+void ReportRace(Traffic& traffic);
 
 }  // namespace ascsim::simt

@@ -39,6 +39,17 @@ struct Stamp {
 Stamp stamps[reg::ByteSet::kBytes][2];
 uint64_t interval;  // between two barriers
 
+// The same for GM, where an address takes the slot of any other that has the same hash.
+struct GlobalStamp {
+    Stamp stamp;
+    const uint8_t* address;
+    int32_t launch, block;
+};
+GlobalStamp globalStamps[1 << 14][2];
+
+// After an atomic in GM or a fence, the program may have ordered its warps and blocks by itself.
+int signallingLaunch = -1;
+
 uint64_t linesOfWarps[4096];
 
 // Where an access is in the source: an API gives its site, and a plain one its address.
@@ -128,16 +139,55 @@ bool OpenInUb(Window& window, const View& view, Mode mode, const Origin& origin)
     if (view.memory == Memory::kGM) std::memset(view.data, 0, bytes);
 }
 
-void NoteInUb(Block& block, int64_t offset, int64_t bytes, Mode mode, const void* code) {
+// Stores of one value, as when any thread may raise a flag, do no harm.
+[[gnu::noinline]] void NoteRace(Traffic& traffic, const Race& race, const uint8_t* address,
+                                int64_t bytes) {
+    if (traffic.race) return;
+    if (!race.earlierWrites || !race.laterWrites) return void(traffic.race = race);
+    traffic.overwrite = {race, address, std::min<int64_t>(bytes, sizeof(uint64_t)), 0};
+    std::memcpy(&traffic.overwrite.before, address, traffic.overwrite.bytes);
+}
+
+[[gnu::noinline]] void SettleOverwrite(Traffic& traffic) {
+    const auto& [race, address, bytes, before] = traffic.overwrite;
+    if (!traffic.race && std::memcmp(address, &before, bytes) != 0) traffic.race = race;
+    traffic.overwrite.address = nullptr;
+}
+
+void NoteInUb(Block& block, const uint8_t* address, int64_t offset, int64_t bytes, Mode mode,
+              const void* code) {
     ++block.traffic.inUb;
     const bool writes = mode != Mode::kREAD;
     (writes ? block.written : block.read).Add(offset, offset + bytes);
     if (mode == Mode::kATOMIC) return;
     const uint64_t warp = position.rank / kWarpSize;
-    const Stamp other = stamps[offset][!writes];
-    if (other.interval == interval && other.warp != warp && !block.traffic.race)
-        block.traffic.race = Race{other.code, code, offset, writes};
+    for (int wrote = !writes; wrote < 2; ++wrote) {
+        const Stamp other = stamps[offset][wrote];
+        if (other.interval != interval || other.warp == warp) continue;
+        NoteRace(block.traffic, {other.code, code, offset, wrote != 0, writes, false, false},
+                 address, bytes);
+    }
     stamps[offset][writes] = {interval, warp, code};
+}
+
+// Only the blocks of a SIMT kernel have no other way to wait for each other.
+void StampInGm(Block& block, const uint8_t* address, int64_t offset, int64_t bytes, Mode mode,
+               const void* code) {
+    if (mode == Mode::kATOMIC) signallingLaunch = block.launch;
+    if (signallingLaunch == block.launch) return;
+    const bool writes = mode == Mode::kWRITE;
+    const uint64_t warp = position.rank / kWarpSize;
+    const uintptr_t index = reinterpret_cast<uintptr_t>(address) >> __builtin_ctzll(bytes);
+    GlobalStamp* slot = globalStamps[index % std::size(globalStamps)];
+    for (int wrote = !writes; wrote < 2; ++wrote) {
+        const GlobalStamp& other = slot[wrote];
+        if (other.address != address || other.launch != block.launch) continue;
+        const bool apart = block.isKernel && other.block != running.block;
+        if (!apart && (other.stamp.interval != interval || other.stamp.warp == warp)) continue;
+        NoteRace(block.traffic, {other.stamp.code, code, offset, wrote != 0, writes, true, apart},
+                 address, bytes);
+    }
+    slot[writes] = {{interval, warp, code}, address, block.launch, int32_t(running.block)};
 }
 
 // Lanes that use one line share a request, unless they are atomics.
@@ -154,6 +204,7 @@ void NoteInGm(Block& block, const uint8_t* address, Mode mode) {
                                          const Origin& origin) {
     const auto* address = static_cast<const uint8_t*>(pointer);
     Block& block = *active;
+    if (block.traffic.overwrite.address) SettleOverwrite(block.traffic);
     Window& window = WindowOf(origin.code);
     const bool known = window.code == origin.code && window.age == age;
     if (!(known && Holds(window, address, bytes)) && !Open(window, address, bytes, mode, origin))
@@ -175,8 +226,10 @@ void NoteInGm(Block& block, const uint8_t* address, Mode mode) {
         if (mode != Mode::kREAD)
             bytes == 4 ? std::memset(shadow, 0, 4) : std::memset(shadow, 0, bytes);
     }
-    window.space == Space::kUbuf ? NoteInUb(block, offset, bytes, mode, origin.code)
-                                 : NoteInGm(block, address, mode);
+    if (window.space == Space::kUbuf)
+        return NoteInUb(block, address, offset, bytes, mode, origin.code);
+    NoteInGm(block, address, mode);
+    StampInGm(block, address, offset, bytes, mode, origin.code);
 }
 
 }  // namespace
@@ -214,13 +267,22 @@ void ForgetAddresses() {
 
 void NoteBarrier() { ++interval; }
 
-void ReportRace(const Race& race) {
-    if (!Checking()) return;
+void NoteFence() {
+    active->traffic.fenced = true;
+    signallingLaunch = active->launch;
+}
+
+void ReportRace(Traffic& traffic) {
+    if (traffic.overwrite.address) SettleOverwrite(traffic);
+    if (!traffic.race || traffic.fenced || !Checking()) return;
+    const Race& race = *traffic.race;
     const Call call = Origin{race.later}.Enter();
-    Report("simt/missing-barrier", {{"verb", race.laterWrites ? "writes" : "reads"},
-                                    {"other_verb", race.laterWrites ? "reads" : "writes"},
-                                    {"offset", race.offset},
-                                    {"related", SiteId(SiteOf(race.earlier), "")}});
+    Report(race.inGm ? "simt/gm-race" : "simt/missing-barrier",
+           {{"verb", race.laterWrites ? "writes" : "reads"},
+            {"other_verb", race.earlierWrites ? "writes" : "reads"},
+            {"other", race.betweenBlocks ? "block" : "warp"},
+            {"offset", race.offset},
+            {"related", SiteId(SiteOf(race.earlier), "")}});
 }
 
 }  // namespace ascsim::simt

@@ -255,6 +255,7 @@ void Run(dim3 shape, void (*run)(const void*), const void* body, bool isKernel) 
     block.run = run;
     block.body = body;
     block.isKernel = isKernel;
+    block.launch = LaunchNumber();
     block.coreStack = static_cast<const char*>(__builtin_frame_address(0));
     block.site = running.site;
     block.name = CurrentKernel().name;
@@ -268,7 +269,7 @@ void Run(dim3 shape, void (*run)(const void*), const void* body, bool isKernel) 
     active = nullptr;
     running.calls = calls;  // the threads' calls cost the scalar unit nothing
 
-    if (block.traffic.race && !block.traffic.fenced) ReportRace(*block.traffic.race);
+    ReportRace(block.traffic);
     Record(block);
     spareBlocks.push_back(std::move(State<Lease>().block));
 }
@@ -336,7 +337,7 @@ void SyncThreads(Site site) {
 }
 
 void Fence() {
-    if (active) active->traffic.fenced = true;
+    if (active) NoteFence();
 }
 
 uint32_t Ballot(bool predicate, Site site) {

@@ -5,6 +5,8 @@
 
 #include "ascsim/core/scalar_unit.h"
 #include "ascsim/core/transfer.h"
+#include "core/session.h"
+#include "system/left_on.h"
 
 namespace ascsim {
 namespace {
@@ -46,7 +48,13 @@ constexpr AtomicType kAtomicTypes[8] = {{},
                                         kAtomic<int8_t>,
                                         kAtomic<bfloat16_t>};
 
+struct LastSwitch {
+    static constexpr Lifetime kLifetime = Lifetime::kRegister;
+    Site site{{}, "", 0};
+};
+
 DType FollowControl() {
+    State<LastSwitch>().site = running.site;
     const Control& control = State<Control>();
     const AtomicType& type = kAtomicTypes[control.Get(Control::kAtomicType)];
     State<AtomicMode>().combine = type.combine[control.Get(Control::kAtomicOperation)];
@@ -54,6 +62,8 @@ DType FollowControl() {
 }
 
 }  // namespace
+
+uint32_t AtomicSwitch() { return SiteId(State<LastSwitch>().site, ""); }
 
 void SetAtomicDType(DType dtype) {
     const auto found = std::find_if(std::begin(kAtomicTypes), std::end(kAtomicTypes),

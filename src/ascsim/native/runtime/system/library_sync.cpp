@@ -8,9 +8,13 @@
 #include "ascsim/core/state.h"
 #include "ascsim/generated/system.h"
 #include "core/bounds.h"
+#include "core/session.h"
+#include "system/left_on.h"
 
 namespace ascsim {
 namespace {
+
+constexpr int kUserMutexes = 28;  // the other four are the system's
 
 struct Mutexes {
     static constexpr Lifetime kLifetime = Lifetime::kBlock;
@@ -18,13 +22,16 @@ struct Mutexes {
         bool held = false;
         Pipe pipe = Pipe::kS;  // that holds it, or held it last
         Token released = 0;
+        Site locked{{}, "", 0};
     };
     Mutex all[32];
     uint32_t allocated = 0;
 };
 
 void Misused(int64_t id, const char* state) {
-    Report("sync/mutex-unpaired", {{"id", id}, {"state", state}});
+    Report(
+        "sync/mutex-unpaired",
+        {{"id", id}, {"state", state}, {"related", SiteId(State<Mutexes>().all[id].locked, "")}});
 }
 
 // The n-th wait of a party belongs to the n-th signal of every party.
@@ -117,6 +124,7 @@ void LockMutex(Pipe pipe, int64_t id) {
         Acquire(op::MutexLock, pipe, token, {{}, {}, 0, {static_cast<int>(id)}});
     mutex.held = true;
     mutex.pipe = pipe;
+    mutex.locked = running.site;
 }
 
 void UnlockMutex(Pipe pipe, int64_t id) {
@@ -131,8 +139,21 @@ void UnlockMutex(Pipe pipe, int64_t id) {
 int AllocMutex() {
     uint32_t& allocated = State<Mutexes>().allocated;
     const int id = __builtin_ctz(~allocated);
-    if (Within(limit::MutexesInUse, id + 1)) allocated |= 1u << id;
+    if (id < kUserMutexes) {
+        allocated |= 1u << id;
+    } else {
+        Report("capacity/mutex-ids", {{"ids", kUserMutexes}});
+    }
     return id;
+}
+
+void CheckMutexesUnlocked() {
+    const auto& all = State<Mutexes>().all;
+    for (const Mutexes::Mutex& mutex : all) {
+        if (!mutex.held) continue;
+        ReportAt(SiteId(mutex.locked, "Lock"), "sync/mutex-unpaired",
+                 {{"id", &mutex - all}, {"state", "is never unlocked"}});
+    }
 }
 
 void ReleaseMutex(int64_t id) {

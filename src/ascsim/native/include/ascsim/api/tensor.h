@@ -124,11 +124,13 @@ public:
         LocalTensor tensor;
         tensor.SetAddr({bytes, offset, buffer, static_cast<uint8_t>(pos)});
         tensor.allocated_ = true;
+        tensor.lease_ = buffer ? buffer->lease : 0;
         return tensor;
     }
 
     void SetAddr(const TBuffAddr& address) {
         address_ = address;
+        lease_ = 0;
         begin_ = address.bufferAddr;
         end_ = begin_ + ascsim::RoundUpTo(address.dataLen, ascsim::kBlockBytes);
     }
@@ -178,6 +180,7 @@ public:
         cast.begin_ = begin_;
         cast.end_ = end_;
         cast.allocated_ = allocated_;
+        cast.lease_ = lease_;
         return cast;
     }
 
@@ -213,6 +216,7 @@ public:
         view.data = base + static_cast<int32_t>(address_.bufferAddr);
         view.element = sizeof(T);
         view.buffer = address_.bufferHandle;
+        view.lease = lease_;
         if (end_ > begin_ || !IsFilledIn()) view.begin = base + begin_, view.end = base + end_;
         return view;
     }
@@ -246,6 +250,7 @@ private:
     uint32_t begin_ = 0, end_ = 0;  // of the whole buffer that this is a part of
     TTagType tag_ = 0;
     bool allocated_ = false;
+    uint8_t lease_ = 0;
 };
 
 }  // namespace AscendC

@@ -18,6 +18,7 @@ namespace ascsim {
 struct CurrentTPipe {
     static constexpr Lifetime kLifetime = Lifetime::kBlock;
     AscendC::TPipe* pipe = nullptr;
+    int live = 0;
 };
 
 // A buffer that the program places itself, given as a tuple of its address and its length.
@@ -35,15 +36,17 @@ namespace AscendC {
 
 class TPipe {
 public:
-    TPipe(ascsim::Site site = {}) : created_(site) { Init(); }
+    TPipe(ascsim::Site site = {}) : created_(site) { Init(site); }
     ~TPipe() { Destroy(created_); }
     TPipe(const TPipe&) = delete;
     TPipe& operator=(const TPipe&) = delete;
 
-    void Init() {
+    void Init(ascsim::Site site = {}) {
+        const ascsim::Call call(site);
         InitSocState();
-        ascsim::State<ascsim::CurrentTPipe>().pipe = this;
-        live_ = true;
+        auto& current = ascsim::State<ascsim::CurrentTPipe>();
+        current.pipe = this;
+        if (!std::exchange(live_, true) && current.live++) ascsim::Report("queue/second-pipe");
     }
     void Reset(ascsim::Site site = {}) {
         const ascsim::Call call(site);
@@ -51,11 +54,11 @@ public:
     }
     void Destroy(ascsim::Site site = {}) {
         const ascsim::Call call(site);
-        if (std::exchange(live_, false)) Release(true);
+        End(true);
     }
     void DestroyWithoutPipeAll(ascsim::Site site = {}) {
         const ascsim::Call call(site);
-        if (std::exchange(live_, false)) Release(false);
+        End(false);
     }
 
     template <class Que>
@@ -182,6 +185,11 @@ private:
         return DataCopyParams(1, Rounded(ascsim::BytesOf<T>(count)) / ascsim::kBlockBytes, 0, 0);
     }
 
+    void End(bool drain) {
+        if (!std::exchange(live_, false)) return;
+        --ascsim::State<ascsim::CurrentTPipe>().live;
+        Release(drain);
+    }
     void Release(bool drain) {
         ascsim::ResetBuffers(drain);
         ascsim::cube::FreeTscm();

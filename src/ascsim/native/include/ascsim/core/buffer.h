@@ -18,7 +18,9 @@ struct Buffer {
     Use use = Use::kFree;
     uint64_t turn = 0;  // orders the queued ones
     PendingEvent filled, freed;
-    Site changed{{}, "", 0};  // the last AllocTensor or FreeTensor
+    Site allocated{{}, "", 0}, released{{}, "", 0};  // the last AllocTensor and FreeTensor
+    Site moved{{}, "", 0};                           // the last AllocTensor, EnQue or DeQue
+    uint8_t lease = 0;  // counts allocations, skipping 0, so that an outdated tensor is told apart
     int32_t userTag = 0;
     bool listed = false;  // among those that AwaitFreed visits
 };

@@ -22,6 +22,7 @@ struct View {
     uint8_t element = 1;  // bytes
     bool masked = false;
     bool atomic = false;
+    uint8_t lease = 0;  // that `buffer` had when the tensor was made, if known
     // On chip, the tensor's own bytes, if known. In GM, `begin` is any address in the allocation.
     const uint8_t* begin = nullptr;
     const uint8_t* end = nullptr;
