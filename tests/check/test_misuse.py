@@ -119,8 +119,9 @@ KERNEL(store_beside_copy) {
 }
 KERNEL(cached_poll) {
     if (GetBlockIdx() == 0) return Gm(g).SetValue(0, 7), Clean(g);
+    const auto flag = Gm(g);
     if (!fixed)
-        while (Gm(g).GetValue(0) != 7) {}
+        while (flag.GetValue(0) != 7) {}
     do {
         Clean(g);
     } while (Gm(g).GetValue(0) != 7);
