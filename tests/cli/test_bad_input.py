@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from ascsim.launch import process as processes
 from support import ROOT, cli, source_file
 
 ADD = ROOT / "examples/add.asc"
@@ -89,6 +90,17 @@ def test_the_program_ends_when_ascsim_is_killed(tmp_path):
         child = int(process.stdout.readline())
         process.kill()
     assert ends(child)
+
+
+def test_ctrl_c_just_as_a_program_starts_still_stops_it(monkeypatch):
+    def start_and_interrupt(*arguments, start=processes.start, **options):
+        started = start(*arguments, **options)
+        signal.raise_signal(signal.SIGINT)
+        return started
+
+    monkeypatch.setattr(processes, "start", start_and_interrupt)
+    ending = processes.run_command(["sleep", "100"], {}, 5)
+    assert (ending.interrupted, ending.code) == (True, -signal.SIGTERM)
 
 
 def test_sigterm_during_a_build_ends_the_compilers_children(tmp_path):

@@ -15,20 +15,30 @@ from ascsim.launch.session import Ending
 from ascsim.rules import finding
 
 _GRACE_SECONDS = 1.0
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _children: dict[int, subprocess.Popen[bytes]] = {}  # by the thread that waits for each
 _guards: dict[int, subprocess.Popen[bytes]] = {}  # by the group that each would end
 
 
 def start(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
     """Starts a process group, which ends by `stop`, or with this process even if that is killed."""
-    process = subprocess.Popen(command, start_new_session=True, **options)
-    _guards[process.pid] = subprocess.Popen(
-        ["/bin/sh", "-c", f"read _; kill -9 -{process.pid}"],
+    # The guard comes first: if it cannot start, nothing is left running.
+    guard = subprocess.Popen(
+        ["/bin/sh", "-c", 'read group || exit; read _; kill -9 "-$group"'],
+        bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+    try:
+        process = subprocess.Popen(command, start_new_session=True, **options)
+    except BaseException:
+        guard.communicate()
+        raise
+    _guards[process.pid] = guard
+    assert guard.stdin
+    guard.stdin.write(b"%d\n" % process.pid)
     return process
 
 
@@ -65,6 +75,25 @@ def stop_children_of(threads: Iterable[int]) -> None:
             stop(process)
 
 
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Puts off Python's handlers until the end. A child would inherit a signal mask."""
+    numbers = _STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    held: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda received, _: held.append(received))
+        for number in numbers
+        if callable(signal.getsignal(number))
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])
+
+
 def run_command(
     command: Sequence[str],
     environment: Mapping[str, str],
@@ -73,25 +102,23 @@ def run_command(
     folder: Path | None = None,
 ) -> Ending:
     """Its output passes through, or goes to the descriptor `output`."""
+    options = {"env": {**os.environ, **environment}, "stdout": output, "stderr": output}
+    process, timed_out, interrupted = None, False, False
     try:
-        process = start(
-            command,
-            env={**os.environ, **environment},
-            cwd=folder,
-            stdout=output,
-            stderr=output,
-        )
+        with _interrupts_held():  # on a busy machine it may be running before `start` returns
+            process = start(command, cwd=folder, **options)
+        with waiting_for(process):
+            process.wait(timeout)
     except OSError as error:
         text = f"cannot start {command[0]}: {error.strerror}"
         raise BuildError([finding("build/start", text=text)]) from None
-    timed_out = interrupted = False
-    try:
-        with waiting_for(process):
-            process.wait(timeout)
     except subprocess.TimeoutExpired:
         timed_out = True
     except KeyboardInterrupt:
         interrupted = True
     finally:
-        stop(process)
+        if process:
+            stop(process)
+    if not process:
+        raise KeyboardInterrupt
     return Ending(process.returncode, timed_out, interrupted)
