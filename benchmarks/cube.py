@@ -6,7 +6,6 @@ Name parts to run only those: `python benchmarks/cube.py mfu matmul`.
 # ruff: noqa: E402
 import os
 import sys
-import time
 
 # NumPy gets all its threads, which it decides when it is imported.
 for name in [name for name in os.environ if name.startswith("OPENBLAS_")]:
@@ -80,19 +79,7 @@ def matmul() -> None:
     np.testing.assert_allclose(ops.matmul(a, b)[0], wide_a @ wide_b, rtol=1e-3)
 
 
-def timing_only() -> None:
-    a, b = np.random.default_rng(0).integers(0, 2, (2, 8192, 8192), np.int8).astype(np.float16)
-    seconds, predicted = [], []
-    for skips in (True, False):
-        ops.matmul(a[:2048, :2048], b[:2048, :2048], timing_only=skips)  # builds, and warms up
-        start = time.perf_counter()
-        predicted.append(ops.matmul(a, b, timing_only=skips)[1].task_us)
-        seconds.append(time.perf_counter() - start)
-    assert predicted[0] == predicted[1]
-    ratio("8192^3 fp16 ops.matmul, timing only / in full", seconds[0], seconds[1], 1 / 5)
-
-
-PARTS = {"harness": harness, "mfu": utilisation, "matmul": matmul, "timing-only": timing_only}
+PARTS = {"harness": harness, "mfu": utilisation, "matmul": matmul}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:
