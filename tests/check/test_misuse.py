@@ -98,6 +98,17 @@ KERNEL(register_reduction) {
     PipeBarrier<PIPE_ALL>();
     DataCopy(Gm(g), x.ReinterpretCast<int32_t>(), 8);
 }
+__simd_vf__ void Overwrite(__ubuf__ float* x, int fixed) {
+    Reg::RegTensor<float> zeros, ones;
+    Reg::MaskReg all = Reg::CreateMask<float>();
+    Reg::Duplicate(zeros, 0.0f), Reg::Duplicate(ones, 1.0f);
+    Reg::StoreAlign(x, zeros, all);
+    if (fixed) Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_STORE>();
+    Reg::StoreAlign(x, ones, all);
+}
+KERNEL(register_stores) {
+    asc_vf_call<Overwrite>((__ubuf__ float*)Ub().Alloc<float>(64).GetPhyAddr(), fixed);
+}
 KERNEL(own_stale_copy) {
     Ub ub;
     auto x = ub.Load(g + 64, 8);
@@ -132,7 +143,8 @@ __global__ __mix__(0, 1) void wide_flag(int32_t* g, int fixed) {
 }
 __global__ __cube__ void no_matrices(int32_t* g, int fixed) {
     if (GetBlockIdx()) return;
-    LocalTensor<half> a1(TPosition::A1, 0, 256), a2(TPosition::A2, 0, 256), b2(TPosition::B2, 0, 256);
+    LocalTensor<half> a1(TPosition::A1, 0, 256), a2(TPosition::A2, 0, 256);
+    LocalTensor<half> b2(TPosition::B2, 0, 256);
     LocalTensor<float> c(TPosition::CO1, 0, 256);
     DataCopy(a1, Gm((half*)g), Nd2NzParams(fixed, 16, 16, 0, 16, 16, 1, 0));
     PipeBarrier<PIPE_ALL>();
@@ -141,7 +153,8 @@ __global__ __cube__ void no_matrices(int32_t* g, int fixed) {
     PipeBarrier<PIPE_ALL>();
     Mmad(c, a2, b2, MmadParams(16, 16, 16, 0, false, true));
     PipeBarrier<PIPE_ALL>();
-    Fixpipe<float, float, CFG_ROW_MAJOR>(Gm((float*)g), c, FixpipeParamsV220(16, 16, 16, 16, false));
+    const FixpipeParamsV220 whole(16, 16, 16, 16, false);
+    Fixpipe<float, float, CFG_ROW_MAJOR>(Gm((float*)g), c, whole);
 }
 
 __global__ void histogram(int32_t* g, int fixed) {
@@ -171,6 +184,7 @@ CASES = [
     ("unset_accumulator", 1, "uninitialized/reduction", ["WholeReduce", "DataCopy", "Add"]),
     ("compared_bits", 1, "uninitialized/scalar", ["Gm(g).SetValue", "Compare"]),
     ("register_reduction", 1, "uninitialized/reduction", ["Reg::Reduce", "Data", "Reg::Load"]),
+    ("register_stores", 1, "register/unordered-stores", ["Reg::StoreAlign"] * 2),
     ("own_stale_copy", 1, "cache/stale", ["const int after", "DataCopy", "Gm(g).GetValue(0"]),
     ("store_beside_copy", 2, "cache/shared-line", ["DataCopy", "Gm(g).SetValue"]),
     ("cached_poll", 2, "cache/stale-poll", ["while"]),

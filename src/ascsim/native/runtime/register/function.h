@@ -56,6 +56,7 @@ struct Function {
     struct Writer {
         const Register* source;
         Site site{{}, "", 0};
+        bool reloaded = false;  // so a later store may depend on it
     } writers[ByteSet::kBytes / kBlockBytes];
 
     static constexpr int kStreams = 128;

@@ -104,11 +104,23 @@ uint8_t Transfer::Suspicion(Suspect suspect) {
 void Transfer::MarkUnordered(int64_t start, int64_t end, uint8_t* marks) {
     uint8_t mark = 0;
     for (int64_t at = start; at < std::min(end, ByteSet::kBytes); ++at) {
-        const Function::Writer& writer = function_.writers[at / kBlockBytes];
+        Function::Writer& writer = function_.writers[at / kBlockBytes];
+        writer.reloaded = true;
         if (writer.source == register_ || !function_.sinceBarrier.Meets(at, at + 1)) continue;
         if (!mark)
             mark = Suspicion({running.site, running.api, true, writer.site, at, end, extent_});
         marks[at - start] = mark;
+    }
+}
+
+void Transfer::CheckOverwrite(int64_t start, int64_t end, const uint8_t* data) const {
+    for (int64_t at = start; at < std::min(end, ByteSet::kBytes); ++at) {
+        const Function::Writer& writer = function_.writers[at / kBlockBytes];
+        if (writer.source == register_ || writer.reloaded) continue;
+        if (function_.start.ub[at] == data[at - start] || !function_.sinceBarrier.Meets(at, at + 1))
+            continue;
+        return Report("register/unordered-stores",
+                      {{"offset", at}, {"related", SiteId(writer.site, "")}});
     }
 }
 
@@ -154,6 +166,7 @@ void Transfer::Write(int64_t at, int bytes, const uint8_t* data, const uint8_t* 
     if (bytes <= 0 || !InWindow(start, end)) return;
     const int64_t last = std::min(end, function_.start.capacity);
     function_.written.Add(start, last);
+    if (function_.sinceBarrier.Meets(start, last)) CheckOverwrite(start, last, data);
     if (!timingOnly) std::memcpy(function_.start.ub + start, data, bytes);
     if (!function_.start.checking) return;
 
