@@ -137,6 +137,12 @@ KERNEL(cached_poll) {
         Clean(g);
     } while (Gm(g).GetValue(0) != 7);
 }
+KERNEL(skipped_clean) {
+    if (GetBlockIdx() == 1) return Gm(g).SetValue(0, 7), Clean(g);
+    while (Gm(g).GetValue(0) != 7) {
+        if (fixed) Clean(g);
+    }
+}
 __global__ __mix__(0, 1) void wide_flag(int32_t* g, int fixed) {
     CrossCoreSetFlag<0, PIPE_MTE3>(fixed ? 1 : 17);
     CrossCoreWaitFlag(1);
@@ -188,6 +194,7 @@ CASES = [
     ("own_stale_copy", 1, "cache/stale", ["const int after", "DataCopy", "Gm(g).GetValue(0"]),
     ("store_beside_copy", 2, "cache/shared-line", ["DataCopy", "Gm(g).SetValue"]),
     ("cached_poll", 2, "cache/stale-poll", ["while"]),
+    ("skipped_clean", 2, "cache/stale-poll", ["while"]),
     ("wide_flag", 2, "sync/flag-id", ["CrossCoreSetFlag"]),
     ("no_matrices", 1, "parameter/no-matrices", ["DataCopy"]),
     ("histogram", (1, 64), "simt/gm-race", ["g[threadIdx.x % 4]"]),

@@ -6,6 +6,7 @@ import numpy as np
 
 from ascsim.check.footprints import Ints, footprints, spans
 from ascsim.check.grouping import by_site, finding_at, having
+from ascsim.check.polls import is_poll
 from ascsim.chips import Memory
 from ascsim.findings import Finding
 from ascsim.isa.records import Mode, Pipe
@@ -21,6 +22,15 @@ def _latest(group: Ints, marked: Ints) -> Ints:
     latest = np.empty_like(order)
     latest[order] = np.where((last >= 0) & (group[order[last]] == group[order]), order[last], -1)
     return latest
+
+
+def _spins_on_its_cache(trace: Trace, load: int, previous: int) -> bool:
+    """Whether a poll has come round again, and its core has cleaned nothing since it began."""
+    site, core = trace.records["site"], trace.records["core"]
+    own = core[:load] == core[load]
+    began = np.argmax(own & (site[:load] == site[load]))
+    cleans = own & having(trace, "cache", Cache.CLEANS)[:load]
+    return bool(site[previous] == site[load] and not cleans[began:].any() and is_poll(trace, load))
 
 
 def stale_loads(trace: Trace) -> Iterator[Finding]:
@@ -55,6 +65,10 @@ def stale_loads(trace: Trace) -> Iterator[Finding]:
         event = events[first]
         writer = record[write[event]]
         places = [trace.site(writer).location, trace.site(record[own[event]]).location]
-        yield finding_at(
-            trace, record[event], "cache/stale", count, places, other_core=trace.core(writer)
-        )
+        load, previous = int(record[event]), int(record[own[event]])
+        if core[write[event]] != core[event] and _spins_on_its_cache(trace, load, previous):
+            yield finding_at(trace, load, "cache/stale-poll", count)
+        else:
+            yield finding_at(
+                trace, load, "cache/stale", count, places, other_core=trace.core(writer)
+            )
