@@ -94,11 +94,11 @@ def _tiling_struct(notes: dict[str, str], hosts: str | None, key: int) -> str:
     return struct
 
 
-def _entry(path: Path, source: Source, definition: Definition) -> Kernel:
+def _entry(path: Path, source: Source, definition: Definition, templated: bool) -> Kernel:
     kernels = find_kernels(Source(source.text))
     name = definition.settings.get("opInterface.value", definition.name)
     named = [kernel for kernel in kernels if plain(kernel.name) == plain(name)] or kernels
-    named = [kernel for kernel in named if kernel.template_parameters] or named
+    named = [kernel for kernel in named if bool(kernel.template_parameters) == templated] or named
     if len(named) != 1:
         text = f"{path} has no __global__ function that is named after {name}"
         raise BuildError([finding("operator/project", [definition.place], text=text)])
@@ -205,7 +205,7 @@ def _completed(
 ) -> tuple[str, Kernel]:
     """The source, with what the vendor's build generates for it."""
     notes = dict(_NOTE.findall(source.text))
-    kernel = _entry(path, source, definition)
+    kernel = _entry(path, source, definition, templated="declare" in notes)
     selection = _selection(source, kernel, notes, key)
 
     workspace = _workspace_name(kernel, definition)
