@@ -35,7 +35,7 @@ __global__ __vector__ void crash(float* out, float* missing) {
     *missing = 1;
 }
 __global__ __vector__ void endless(volatile int32_t* flag) {
-    while (!*flag) {}
+    while (!*flag) flag[1] = flag[1] + 1;
 }
 """
 TILING = {"count": 5, "inner": {"small": -2, "scale": 0.5}, "steps": [10, 20, 30]}
@@ -128,8 +128,8 @@ def test_a_crash_names_its_line_and_spares_the_arrays(program):
 
 
 def test_an_endless_loop_times_out():
-    (found,) = faults(build(KERNELS, timeout=1).endless[1], np.zeros(1, np.int32))
-    assert (found.category, quoted(found.locations[0])) == ("timeout", "while (!*flag) {}")
+    (found,) = faults(build(KERNELS, timeout=1).endless[1], np.zeros(2, np.int32))
+    assert (found.category, quoted(found.locations[0])[:14]) == ("timeout", "while (!*flag)")
 
 
 def test_compiler_options_release_the_ub_that_dav_3510_reserves():

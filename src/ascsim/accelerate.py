@@ -7,6 +7,7 @@ scalars wrap where Numba's widen.
 
 import functools
 import inspect
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -19,6 +20,7 @@ R = TypeVar("R")
 SMALL = 20_000  # steps that plain Python gets through sooner than Numba starts
 _helpers: list[Callable[..., Any]] = []
 _registered: set[Callable[..., Any]] = set()
+_configuring = threading.Lock()  # Numba's settings are global
 
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
@@ -37,7 +39,10 @@ class Loop(Generic[P, R]):
     def sized(self, steps: int) -> Callable[P, R]:
         # Steps add up over calls, so that many small traces get the compiled loop too.
         self._steps += steps
-        return self._plain if self._steps < SMALL else self._compiled
+        if self._steps < SMALL:
+            return self._plain
+        with _configuring:
+            return self._compiled
 
     @functools.cached_property
     def _compiled(self) -> Callable[P, R]:

@@ -4,6 +4,7 @@ import functools
 import os
 import re
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from ascsim.launch.trace import Trace
 from ascsim.timing import PIPE_NAMES, Timeline, parameters_for, predict
 
 _MOST_RACE_CHECKED = 250_000  # records of a timing-only launch
+_WORTH_A_THREAD = range(10_000, 2_000_000)  # records; past that, both at once take too much memory
 
 
 class Launch:
@@ -33,15 +35,18 @@ class Launch:
         # What stopped a launch is reported even with checks off.
         unchecked = [] if trace.completed else merge(trace.faults)
         self.races_skipped = settings.timing_only and len(trace.records) > _MOST_RACE_CHECKED
-        found = check(trace, not self.races_skipped) if settings.check else unchecked
+        timed = functools.partial(
+            predict, trace, parameters_for(trace.chip, settings.params), settings.cold_l2
+        )
+        with ThreadPoolExecutor(1) as beside:
+            if settings.check and trace.completed and len(trace.records) in _WORTH_A_THREAD:
+                timed = functools.partial(beside.submit(timed).result)
+            found = check(trace, not self.races_skipped) if settings.check else unchecked
         self._defects = root_causes(
             unsilenced(found, settings.ignore) if trace.completed else found
         )
         ends = trace.completed and not any(f.category == "deadlock" for f in self._defects)
-        self._timeline: Timeline | None = None
-        if ends:
-            parameters = parameters_for(trace.chip, settings.params)
-            self._timeline = predict(trace, parameters, settings.cold_l2)
+        self._timeline: Timeline | None = timed() if ends else None
 
     @functools.cached_property
     def findings(self) -> list[Finding]:

@@ -19,7 +19,7 @@ from ascsim.timing.timeline import Timeline
 from ascsim.timing.transfers import Transfers, find_transfers
 
 # Mean absolute error of Task Duration on the published kernels, by architecture (docs/accuracy.md).
-MEAN_ERROR = {2201: 0.03, 3510: 0.08}
+MEAN_ERROR = {2201: 0.04, 3510: 0.09}
 
 
 def _tokens(trace: Trace) -> Ints:

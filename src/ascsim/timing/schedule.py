@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ascsim.accelerate import Loop
+from ascsim.accelerate import Loop, helper
 from ascsim.isa.records import PIPES, Kind, Pipe
 from ascsim.timing.columns import Floats, Ints
 from ascsim.timing.l2 import Cache, visit
@@ -53,6 +53,22 @@ def _successors(groups: Ints, count: int) -> tuple[Ints, Ints]:
     return first, following
 
 
+def _tournament(leaves: int) -> Ints:
+    """A binary tree from index 1, in which each node names the earliest of the leaves below it."""
+    levels = (np.arange(0, leaves, leaves >> depth) for depth in range(leaves.bit_length()))
+    return np.concatenate([[0], *levels])
+
+
+@helper
+def _set_due(due: Floats, earliest: Ints, leaf: int, time: float) -> None:
+    due[leaf] = time
+    node = (len(due) + leaf) // 2
+    while node:
+        left, right = earliest[2 * node], earliest[2 * node + 1]
+        earliest[node] = left if due[left] <= due[right] else right
+        node //= 2
+
+
 def replay(
     steps: Steps, dispatch: Floats, transfers: Transfers, cache: Cache, memory: Floats, runs: int
 ) -> Times:
@@ -72,7 +88,8 @@ def replay(
         head[:], state[::PIPES], slot[movers] = heads, _READY, np.arange(len(movers))
         ready[: len(dispatch)], clocks[0, ::PIPES] = np.arange(0, streams, PIPES), dispatch
         pending = releases.copy(), np.zeros(tokens), np.full(tokens, _NONE)
-        queued = movers, np.full(len(movers), np.inf)
+        leaves = 1 << len(movers).bit_length()
+        queued = movers, np.full(leaves, np.inf), _tournament(leaves)
         pipes = (*counters, *clocks, on_core, on_pipe)
         run(steps, pipes, pending, queued, transfers, cache, memory.copy(), times)
     return times
@@ -83,7 +100,7 @@ def _run(
     steps: Steps,
     pipes: tuple[NDArray[Any], ...],
     pending: tuple[Ints, Floats, Ints],
-    queued: tuple[Ints, Floats],
+    queued: tuple[Ints, Floats, Ints],
     transfers: Transfers,
     cache: Cache,
     memory: Floats,
@@ -96,7 +113,8 @@ def _run(
     head, state, ready, slot, next_waiter, pieces, free, done, waited, drawn = pipes[:10]
     on_core, on_pipe = pipes[10:]
     releases, released, waiter = pending  # by token: how many are to come, and the latest so far
-    movers, due = queued  # the streams that have copies, and when the next piece of each is due
+    # The streams that have copies, when the next piece of each is due, and which is due first.
+    movers, due, earliest = queued
     streams = len(head)
     count = streams // PIPES
 
@@ -130,7 +148,8 @@ def _run(
                     if state[own] == _DRAINING:
                         break
                 if kind[at] == TRANSFER:
-                    state[own], due[slot[own]], start[at] = _WAITING, now, max(now, done[own])
+                    state[own], start[at] = _WAITING, max(now, done[own])
+                    _set_due(due, earliest, slot[own], now)
                     break
                 if kind[at] == _ACQUIRE:
                     token = item[at]
@@ -153,11 +172,9 @@ def _run(
                     end[at] = done[own] = max(done[own], free[own] + latency[at])
                 head[own] = on_core[at] if own == scalar else on_pipe[at]
 
-        index, now = _NONE, np.inf
-        for candidate in range(len(due)):
-            if due[candidate] < now:
-                index, now = candidate, due[candidate]
-        if index == _NONE:
+        index = earliest[1]
+        now = due[index]
+        if now == np.inf:
             # Whoever still waits is in a deadlock, which the checks report. Let the first one by.
             stuck = _NONE
             for own in range(streams):
@@ -200,6 +217,6 @@ def _run(
         )
         end[at] = done[own] = max(done[own], finish)
         pieces[own] -= 1
-        due[index] = free[own] if pieces[own] else np.inf
+        _set_due(due, earliest, index, free[own] if pieces[own] else np.inf)
         if pieces[own] == 0:
             head[own], state[own], ready[0], count = on_pipe[at], _READY, own, 1

@@ -29,6 +29,15 @@ void ForEachBit(uint64_t bits, Visit visit) {
     for (; bits; bits &= bits - 1) visit(__builtin_ctzll(bits));
 }
 
+// The usual case: marks all of these words if none was written before. Gives how many it marked.
+int64_t TakeUnwritten(uint64_t* words, int64_t count) {
+    uint64_t any = 0;
+    for (int64_t i = 0; i < count; ++i) any |= words[i];
+    if (any) return 0;
+    std::fill_n(words, count, ~uint64_t{0});
+    return count;
+}
+
 bool Unchanged(const Stretch& stretch) {
     if (!~stretch.selected) return std::equal(stretch.before, stretch.before + 64, stretch.data);
     bool same = true;
@@ -49,7 +58,9 @@ void WatchRewrite(const View& write, Record& record) {
     ForEachRun(write, [&](int64_t at, int64_t bytes) {
         at += write.data - allocation.data;
         const int64_t end = std::min(at + bytes, allocation.bytes);
-        for (at = std::max<int64_t>(at, 0); at < end; at += 64 - at % 64) {
+        at = std::max<int64_t>(at, 0);
+        if (at < end && at % 64 == 0) at += 64 * TakeUnwritten(&bits[at / 64], (end - at) / 64);
+        for (; at < end; at += 64 - at % 64) {
             const uint64_t these = ~uint64_t{0} >> (64 - std::min<int64_t>(64, end - at))
                                                        << at % 64;
             const uint64_t again = bits[at / 64] & these;

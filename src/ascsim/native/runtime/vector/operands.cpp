@@ -72,7 +72,7 @@ void AwaitRegister(uint8_t mark) {
     const Token token = NewToken();
     Release(op::ReadVectorRegister, Pipe::kV, token);
     Acquire(op::ReadVectorRegister, Pipe::kS, token);
-    alignas(4) uint8_t data[4] = {}, shadow[4] = {mark};
+    alignas(4) uint8_t data[4] = {}, shadow[4] = {mark, mark, mark, mark};
     CheckScalar(ViewOf(data).Shaped(sizeof data), shadow, Mode::kREAD);
 }
 
