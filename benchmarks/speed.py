@@ -62,10 +62,10 @@ def vector_add(dtype: type[np.floating], element: str) -> float:
         z[0] = -1  # so that the result has to be copied back
         add[40](x, y, z, x.size, 4096)
 
-    ours = best_of(5, launch)
+    ours = best_of(15, launch)
     assert np.array_equal(z, x + y)
     if dtype is np.float32:
-        ratio("2^24 fp32 add / np.add", ours, best_of(5, lambda: np.add(x, y, out=z)), 20)
+        ratio("2^24 fp32 add / np.add", ours, best_of(15, lambda: np.add(x, y, out=z)), 20)
     return ours
 
 
