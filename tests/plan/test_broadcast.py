@@ -36,6 +36,7 @@ def test_an_output_that_fits_is_one_tile():
         ((999, 1024), (1024,), "fp32", "ub", "ub"),
         ((999, 64), (999, 1), "fp32", "ub", "nddma"),
         ((999, 63), (63,), "fp16", "gather", "nddma"),
+        ((999, 2), (999, 1), "fp16", "gather", "nddma"),
         ((999, 2, 8), (999, 1, 8), "fp32", "gather", "nddma"),
         ((3,) * 6, (3, 1) * 3, "fp32", "gather", "ub"),
     ],

@@ -75,6 +75,8 @@ def _on_2201(piece: Piece) -> tuple[Mode, str]:
         return Mode.PAD, "a tile has one row, which leaves nothing to expand"
     if not piece.fits_rank_two:
         return Mode.GATHER, "Broadcast takes one axis, and repeats only rows of whole blocks"
+    if piece.runs[-1][0] and piece.runs[-1][1] * piece.itemsize < BLOCK_BYTES:
+        return Mode.GATHER, "Broadcast would take a repeat for each row, and a row is under a block"
     if len(piece.runs) < 3:
         return Mode.UB, "a tile is a matrix that expands along one axis"
     if piece.runs[1][1] * piece.runs[2][1] * piece.itemsize < _WORTH_A_CALL_BYTES:
