@@ -30,7 +30,7 @@ __global__ __vector__ void divide(__gm__ int* data, int by) {
 }
 __global__ __vector__ void spin(volatile __gm__ int* data) {
     std::fprintf(stderr, "spinning %d\\n", getpid());
-    while (*data) {}  // endless
+    while (*data) data[1] = data[1] + 1;  // endless
 }
 __global__ __vector__ void chatter() {
     for (;;) PipeBarrier<PIPE_ALL>();  // trace
